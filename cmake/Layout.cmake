@@ -1,0 +1,11 @@
+# Gives the build folder the shape of an installed tree; driver/base/layout.c relies on it.
+set(SCRATCHCHECK_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
+set(SCRATCHCHECK_LIBEXEC_DIR "${PROJECT_BINARY_DIR}/libexec")
+set(SCRATCHCHECK_PRELOAD_DIR "${PROJECT_BINARY_DIR}/lib/scratchcheck/preload")
+set(SCRATCHCHECK_DATA_DIR "${PROJECT_BINARY_DIR}/share/scratchcheck")
+set(SCRATCHCHECK_TEST_DIR "${PROJECT_BINARY_DIR}/tests")
+
+file(MAKE_DIRECTORY "${SCRATCHCHECK_DATA_DIR}/kernels")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/cases" "${SCRATCHCHECK_DATA_DIR}/cases" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/expected" "${SCRATCHCHECK_DATA_DIR}/expected" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/sim/gpus" "${SCRATCHCHECK_DATA_DIR}/gpus" SYMBOLIC)

@@ -1,0 +1,26 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(driver STATIC ${sources})
+target_link_libraries(driver PUBLIC common deps::jansson deps::yaml deps::elf deps::rocm_headers m)
+target_compile_definitions(driver PUBLIC SCRATCHCHECK_VERSION="${PROJECT_VERSION}"
+                                         SCRATCHCHECK_DEFAULT_ROCM="${SCRATCHCHECK_ROCM}")
+
+# Each commands/NAME.c defines `const struct command NAME_command`.
+file(GLOB command_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/commands" commands/*.c)
+list(TRANSFORM command_files REPLACE "(.*)\\.c" "COMMAND(\\1)")
+list(JOIN command_files "\n" command_list)
+file(CONFIGURE OUTPUT generated/command_list.inc CONTENT "${command_list}\n")
+target_include_directories(driver PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c")
+  add_executable(scratchcheck cli/main.c)
+  target_link_libraries(scratchcheck PRIVATE driver)
+  set_target_properties(scratchcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SCRATCHCHECK_BIN_DIR}")
+endif()
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/worker/main.c")
+  add_executable(scratchcheck-worker worker/main.c)
+  target_link_libraries(scratchcheck-worker PRIVATE driver)
+  set_target_properties(scratchcheck-worker PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY "${SCRATCHCHECK_LIBEXEC_DIR}")
+endif()

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/base/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/size.h"
+#include "driver/base/memory.h"
+
+bool file_exists(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+bool folder_exists(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool create_one_folder(const char *path, struct error *error)
+{
+    if (mkdir(path, 0777) == 0)
+        return true;
+    const int cause = errno;
+    return folder_exists(path) ||
+           error_set(error, "%s: cannot create the folder: %s", path, strerror(cause));
+}
+
+bool folder_create(const char *path, struct error *error)
+{
+    char *partial = text_copy(path);
+    bool created = true;
+    for (size_t i = 1; created && i < strlen(path); i++) {
+        if (path[i] != '/')
+            continue;
+        partial[i] = '\0';
+        created = create_one_folder(partial, error);
+        partial[i] = '/';
+    }
+    free(partial);
+    return created && create_one_folder(path, error);
+}
+
+char *file_read(const char *path, size_t max_bytes, size_t *length, struct error *error)
+{
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) {
+        error_set(error, "%s: %s", path, strerror(errno));
+        return NULL;
+    }
+
+    /* Pipes and sysfs files do not know their size, so read until the end. */
+    char *contents = NULL;
+    size_t capacity = 0;
+    *length = 0;
+    while (*length == capacity && *length <= max_bytes) {
+        capacity = capacity ? 2 * capacity : 16 * KIB;
+        if (capacity > max_bytes)
+            capacity = max_bytes + 1;
+        contents = memory_require(realloc(contents, capacity + 1));
+        *length += fread(contents + *length, 1, capacity - *length, stream);
+        contents[*length] = '\0';
+    }
+
+    bool complete = true;
+    if (ferror(stream))
+        complete = error_set(error, "%s: %s", path, strerror(errno));
+    else if (*length > max_bytes)
+        complete =
+            error_set(error, "%s: larger than the limit of %s", path, size_format(max_bytes).text);
+    fclose(stream);
+    if (complete)
+        return contents;
+    free(contents);
+    return NULL;
+}
+
+static void output_file_release(struct output_file *file)
+{
+    free(file->path);
+    free(file->temporary_path);
+    *file = (struct output_file){0};
+}
+
+bool output_file_open(struct output_file *file, const char *path, struct error *error)
+{
+    file->path = text_copy(path);
+    file->temporary_path = text_format("%s.%ld.partial", path, (long)getpid());
+    /* Create it afresh, so that a link left under that name cannot redirect the output. */
+    unlink(file->temporary_path);
+    file->stream = fopen(file->temporary_path, "wxe");
+    if (file->stream)
+        return true;
+    error_set(error, "%s: cannot write: %s", path, strerror(errno));
+    output_file_release(file);
+    return false;
+}
+
+bool output_file_commit(struct output_file *file, struct error *error)
+{
+    const bool had_error = ferror(file->stream) != 0;
+    const bool written =
+        fclose(file->stream) == 0 && !had_error && rename(file->temporary_path, file->path) == 0;
+    if (!written) {
+        error_set(error, "%s: cannot write: %s", file->path, strerror(errno));
+        unlink(file->temporary_path);
+    }
+    output_file_release(file);
+    return written;
+}

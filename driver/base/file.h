@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* Whole files and folders. Every error names the path. */
+#ifndef DRIVER_BASE_FILE_H
+#define DRIVER_BASE_FILE_H
+
+#include <stdio.h>
+
+#include "common/error.h"
+
+bool file_exists(const char *path);
+bool folder_exists(const char *path);
+/* Creates missing parents too. */
+bool folder_create(const char *path, struct error *error);
+
+/* Returns the contents with a NUL after them, for the caller to free. */
+char *file_read(const char *path, size_t max_bytes, size_t *length, struct error *error);
+
+/* A file that replaces `path` whole or not at all. */
+struct output_file {
+    FILE *stream;
+    char *path;
+    char *temporary_path;
+};
+
+bool output_file_open(struct output_file *file, const char *path, struct error *error);
+/* Reports any write to the stream that failed, so writers need not check each one. */
+bool output_file_commit(struct output_file *file, struct error *error);
+
+#endif

@@ -1,0 +1,18 @@
+# Every test_*.c is a cmocka program. The support_*.c files beside it are linked into it.
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
+foreach(source IN LISTS unit_tests)
+  cmake_path(GET source PARENT_PATH folder)
+  string(REGEX REPLACE "test_(.*)\\.c$" "\\1" name "${source}")
+  string(REPLACE "/" "-" target "test-${name}")
+  file(GLOB support CONFIGURE_DEPENDS "${folder}/support_*.c")
+
+  add_executable(${target} ${source} ${support})
+  target_compile_options(${target} PRIVATE -Wno-unused-parameter)
+  target_compile_definitions(${target} PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${target} PRIVATE deps::cmocka driver)
+  if(folder MATCHES "^sim/([a-z]+)")
+    target_link_libraries(${target} PRIVATE sim_${CMAKE_MATCH_1})
+  endif()
+  add_test(NAME unit/${name} COMMAND ${target})
+  set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 300)
+endforeach()
