@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* How the driver loads the tap, tells it what to record, and asks it questions. */
+#ifndef COMMON_TAP_INTERFACE_H
+#define COMMON_TAP_INTERFACE_H
+
+#include <stdbool.h>
+
+/* Goes on LD_PRELOAD. ROCr finds it there by its HSA_AMD_TOOL_PRIORITY symbol. */
+#define TAP_LIBRARY "libscratchcheck-tap.so"
+/* Set to 1, or ROCr skips the tap whenever a rocprofiler-sdk tool is present. */
+#define TAP_BESIDE_ROCPROFILER_VARIABLE "HSA_TOOLS_ROCPROFILER_V1_TOOLS"
+
+/* Set to 1 for each dispatch's begin, end and completion time. */
+#define TAP_DISPATCHES_VARIABLE "SCRATCHCHECK_DISPATCHES"
+/* The counters to collect from the start, separated by commas. */
+#define TAP_COUNTERS_VARIABLE "SCRATCHCHECK_COUNTERS"
+#define COUNTER_WAVES "waves"
+#define COUNTER_VALU_INSTRUCTIONS "valu-instructions"
+
+/* Names a `const struct tap_interface`, for dlsym(RTLD_DEFAULT, ...). */
+#define TAP_INTERFACE_SYMBOL "scratchcheck_tap"
+
+struct tap_interface {
+    /* Whether the runtime has called the tap's OnLoad. */
+    bool (*attached)(void);
+    /* Whether a queue without an error has USE_SCRATCH_ONCE set, so that a FREE is yet to come. */
+    bool (*use_once_pending)(void);
+    /* The errno of a fact that the tap could not write, or 0. */
+    int (*write_errno)(void);
+};
+
+#endif

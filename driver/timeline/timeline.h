@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A record, read into launches joined with their packets and scratch events. It holds what was
+ * observed and judges nothing. docs/records.md describes the facts and the rules of the join.
+ *
+ * Items refer to each other by index into the timeline's arrays, or by TIMELINE_NONE. Text is never
+ * NULL (it is "" where the record has none) and lives as long as the timeline. `line` is a fact's
+ * line in the record, which is also its order; 0 means that there was no such fact.
+ */
+#ifndef DRIVER_TIMELINE_TIMELINE_H
+#define DRIVER_TIMELINE_TIMELINE_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "common/error.h"
+#include "driver/model/geometry.h"
+#include "driver/model/path.h"
+
+#define TIMELINE_NONE UINT32_MAX
+
+struct timeline_header {
+    const char *origin; /* run, probe or trace */
+    const char *case_name, *gpu, *machine, *inject, *firmware_order, *reference, *command;
+    uint64_t seed, ns;
+    bool simulated, guards, kernels_skipped;
+};
+
+struct timeline_end {
+    uint32_t line; /* 0: the record was cut off */
+    int exit_code, signal;
+    bool timed_out, interrupted;
+    uint64_t max_rss_bytes, ns;
+    const char *log_tail;
+};
+
+struct timeline_library {
+    bool loaded;
+    const char *path, *build_id, *version;
+};
+
+struct timeline_setting {
+    const char *name, *value;
+};
+
+struct timeline_process {
+    uint32_t pid;
+    const char *program;
+    struct timeline_library hsa, hip; /* hsa.loaded: the tap's OnLoad ran */
+    bool has_events;
+    bool finished; /* the worker reached the end of its plan */
+    struct timeline_setting *settings;
+    size_t setting_count;
+};
+
+/* A GPU as one process saw it. */
+struct timeline_agent {
+    uint32_t process;
+    uint32_t ordinal; /* among the process's GPU agents */
+    const char *name, *target, *isa, *uuid;
+    uint32_t location, node;
+    struct gpu_geometry geometry;
+    bool has_async_limit;
+    uint64_t async_limit;
+    uint32_t hip_device;               /* TIMELINE_NONE unless the worker matched one */
+    const char *code_object, *problem; /* what the worker picked, or why it could not */
+};
+
+struct timeline_queue {
+    uint32_t process, agent;
+    uint32_t id; /* as in the record: unique within the process */
+    bool cooperative;
+    uint32_t created_line, destroyed_line;
+    uint32_t error; /* the problem that stopped it */
+};
+
+/* A kernel dispatch packet. */
+struct timeline_dispatch {
+    const char *kernel; /* the symbol without ".kd"; equal names are the same pointer */
+    uint64_t index;     /* in its queue, barriers included */
+    uint64_t submit_ns;
+    uint64_t bound_bytes; /* what the runtime newly bound for it */
+    uint32_t queue, launch;
+    uint32_t alloc;  /* the operation that answered its request */
+    uint32_t detail; /* times and counters, if they were recorded */
+    uint32_t line, tid, frame;
+    uint32_t grid[3]; /* in work-items */
+    uint16_t block[3];
+    uint8_t wave;
+    bool dynamic_stack;
+    bool settled; /* it is known to have completed, and no event of it can be outstanding */
+    enum scratch_path path;
+};
+
+struct timeline_detail {
+    uint64_t begin_ns, end_ns, complete_ns; /* 0 if not recorded */
+    bool has_waves, has_valu_instructions;
+    uint64_t waves, valu_instructions;
+};
+
+enum operation_kind {
+    OPERATION_ALLOC,
+    OPERATION_FREE,
+    OPERATION_RECLAIM,
+};
+
+/* A START event and its END. Where one is missing its line is 0, which is for the judge to name. */
+struct timeline_operation {
+    enum operation_kind kind;
+    uint32_t queue;
+    uint32_t dispatch; /* an ALLOC's packet; for a use-once FREE, the packet that had the grant */
+    uint32_t parent;   /* the operation that was open on the same thread at START */
+    uint32_t start_line, end_line;
+    uint64_t start_ns, end_ns;
+    /* From an ALLOC END. After a failure, `bytes` is what was attempted. */
+    uint64_t bytes;
+    uint32_t slots;
+    uint32_t wave_bytes; /* the stride that the runtime programmed; 0 if unknown */
+    bool use_once, alternate;
+    bool failed;  /* an ALLOC that bound nothing */
+    bool crossed; /* it ended while an operation that started inside it was open */
+};
+
+struct timeline_bad_lane {
+    uint64_t lane, word, expected, observed;
+    bool has_owner;
+    uint64_t owner_launch, owner_lane, owner_word;
+};
+
+/* A launch that the worker announced, with its result. */
+struct timeline_launch {
+    const char *kernel, *stream, *touch;
+    const char *expect; /* path names, separated by commas */
+    uint64_t lanes, bad_lanes, missing_lanes, repeated_lanes, words_checked;
+    uint32_t overlap;
+    uint32_t first_bad; /* in bad_lanes */
+    uint32_t process, agent;
+    uint32_t dispatch; /* TIMELINE_NONE: no packet was seen */
+    uint32_t id, step, case_line;
+    uint32_t line, result_line;
+    uint32_t frame, wave;
+    uint32_t grid[3], block[3]; /* as the worker wrote them */
+    bool settled;
+    /* Its dispatch's, or `unobserved` (`none` for a frame of 0) without one. */
+    enum scratch_path path;
+    uint64_t bound_bytes;
+};
+
+/* A call of hsa_amd_agent_set_async_scratch_limit. */
+struct timeline_limit {
+    uint32_t agent;
+    uint32_t start_line, end_line;
+    uint32_t status;
+    uint64_t bytes;
+};
+
+struct timeline_memory {
+    uint32_t process, agent, step, line;
+    const char *label;
+    uint64_t free_bytes, total_bytes;
+};
+
+/* Scratch as the simulated GPU saw it in the queue's registers. */
+struct timeline_binding {
+    uint64_t base, bytes;
+    uint32_t queue, dispatch, line;
+    uint32_t waves, wave_bytes;
+    bool alternate, use_once, released;
+};
+
+enum problem_kind {
+    PROBLEM_QUEUE_ERROR,
+    PROBLEM_CALL_FAILED,
+    PROBLEM_VIOLATION,
+    PROBLEM_UNSUPPORTED,
+    PROBLEM_UNSETTLED, /* the worker gave up waiting for the last events */
+    PROBLEM_SKIP,
+    PROBLEM_BROKEN,
+};
+
+struct timeline_problem {
+    enum problem_kind kind;
+    uint32_t process, queue, dispatch, step, line;
+    const char *name;    /* the call that failed, or a violation's symptom */
+    const char *message; /* or the reason */
+    uint32_t status;
+    bool has_free_bytes;
+    uint64_t free_bytes, ns;
+};
+
+enum moment_kind {
+    MOMENT_QUEUE_CREATED,   /* item: in queues */
+    MOMENT_QUEUE_DESTROYED, /* in queues */
+    MOMENT_DISPATCH,        /* in dispatches */
+    MOMENT_OPERATION_START, /* in operations */
+    MOMENT_OPERATION_END,   /* in operations */
+    MOMENT_LIMIT_START,     /* in limits */
+    MOMENT_LIMIT_END,       /* in limits */
+    MOMENT_LAUNCH,          /* in launches */
+    MOMENT_RESULT,          /* in launches */
+    MOMENT_SETTLED,         /* in processes: what it had synchronised with has no events left */
+    MOMENT_MEMORY,          /* in memory_readings */
+    MOMENT_BINDING,         /* in bindings */
+    MOMENT_PROBLEM,         /* in problems */
+};
+
+/* For walking everything in the record's order. */
+struct timeline_moment {
+    enum moment_kind kind;
+    uint32_t item;
+};
+
+struct timeline {
+    struct timeline_header header;
+    struct timeline_end end;
+    size_t event_count;
+    size_t unknown_fact_count; /* from a newer writer; they are skipped */
+
+    struct timeline_process *processes;
+    size_t process_count;
+    struct timeline_agent *agents;
+    size_t agent_count;
+    struct timeline_queue *queues;
+    size_t queue_count;
+    struct timeline_dispatch *dispatches;
+    size_t dispatch_count;
+    struct timeline_detail *details;
+    size_t detail_count;
+    struct timeline_operation *operations; /* in order of START */
+    size_t operation_count;
+    struct timeline_launch *launches;
+    size_t launch_count;
+    struct timeline_bad_lane *bad_lanes;
+    size_t bad_lane_count;
+    struct timeline_limit *limits;
+    size_t limit_count;
+    struct timeline_memory *memory_readings;
+    size_t memory_reading_count;
+    struct timeline_binding *bindings;
+    size_t binding_count;
+    struct timeline_problem *problems;
+    size_t problem_count;
+    struct timeline_moment *moments;
+    size_t moment_count;
+
+    struct text_pool *texts;
+};
+
+/* A record that was cut off is read as far as it goes. A corrupt one gives NULL and "path:line". */
+struct timeline *timeline_read(const char *path, struct error *error);
+/* `name` stands for the stream in errors. */
+struct timeline *timeline_read_stream(FILE *stream, const char *name, struct error *error);
+void timeline_free(struct timeline *timeline);
+
+/* The setting as that process saw it, or NULL if it was not set. */
+const char *timeline_setting(const struct timeline_process *process, const char *name);
+const char *operation_kind_name(enum operation_kind kind);
+
+#endif
