@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* Turns a record into a verdict. It needs nothing but the record and expected/. */
+#ifndef DRIVER_JUDGE_JUDGE_H
+#define DRIVER_JUDGE_JUDGE_H
+
+#include "driver/judge/policies.h"
+#include "driver/judge/verdict.h"
+
+struct timeline;
+
+/* As a policy's name: judge the data and the invariants only. */
+#define POLICY_NONE "none"
+
+enum known_failures {
+    KNOWN_FAILURES_BY_CASE,
+    KNOWN_FAILURES_BY_SYMPTOM, /* whatever the case is called, for generated cases */
+    KNOWN_FAILURES_OFF,        /* flakes and listed skips too */
+};
+
+/* Zeroed, these are the defaults. */
+struct judge_options {
+    const char *expected_folder; /* NULL: the installed one */
+    const char *policy;          /* NULL: that of the runtime in the record */
+    enum known_failures known_failures;
+};
+
+/* Loaded once, then never changed. */
+struct judge;
+
+struct judge *judge_load(const struct judge_options *options, struct error *error);
+void judge_free(struct judge *judge);
+
+/*
+ * The policy to resolve cases with, for the runtime of this version: the one that the options
+ * name, else the runtime's own (under POLICY_NONE too). Never NULL.
+ */
+const struct policy *judge_policy(const struct judge *judge, const char *runtime_version);
+
+/* Why expected/ says not to run this case on this GPU (a card or a target), or NULL. */
+const char *judge_listed_skip(const struct judge *judge, const char *case_name, const char *gpu,
+                              const char *runtime_version);
+
+/* The verdict does not refer to the timeline. */
+void judge_timeline(const struct judge *judge, const struct timeline *timeline,
+                    struct verdict *verdict);
+/* Reads the record first. One that cannot be read is broken. */
+void judge_record(const struct judge *judge, const char *path, struct verdict *verdict);
+
+#endif

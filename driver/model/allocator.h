@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/* The runtime's choice of path and size, given what is bound already. */
+#ifndef DRIVER_MODEL_ALLOCATOR_H
+#define DRIVER_MODEL_ALLOCATOR_H
+
+#include "driver/model/path.h"
+#include "driver/model/sizing.h"
+
+struct scratch_binding {
+    uint64_t bytes; /* 0: nothing is bound */
+    uint64_t wave_bytes;
+    uint64_t grid[3]; /* alternate only: the largest grid that it serves, in work-items */
+};
+
+/* What one HSA queue retains between dispatches. It starts zeroed. */
+struct queue_scratch {
+    struct scratch_binding main;
+    struct scratch_binding alternate;
+};
+
+/* What else bears on one request. Zeroed, it is an otherwise idle GPU with memory to spare. */
+struct request_context {
+    /* Bytes bound to other queues of the GPU. A range, since timing may leave it open. */
+    uint64_t others_hold_least;
+    uint64_t others_hold_most;
+    bool memory_may_be_short; /* mapping more VRAM might fail */
+    bool pool_may_be_split;   /* cached blocks might leave no gap that is large enough */
+    bool cooperative;
+};
+
+/* Why a dispatch takes its usual path. */
+enum path_cause {
+    CAUSE_NO_FRAME,
+    CAUSE_FITS_BINDING,
+    CAUSE_WITHIN_LIMIT,
+    CAUSE_RECLAIM_OFF,
+    CAUSE_SMALL_GRID,
+    CAUSE_OVER_LIMIT,
+    CAUSE_OVER_POOL_SHARE,
+    CAUSE_OVER_POOL,
+    CAUSE_OVER_WAVE_MAXIMUM,
+};
+
+struct prediction {
+    enum scratch_path path; /* if the others hold their least and memory suffices */
+    enum path_cause cause;
+    uint64_t bound_bytes; /* newly bound on that path */
+    unsigned allowed;     /* every path that the context leaves open, `path` among them */
+    struct scratch_demand demand;
+};
+
+struct prediction allocator_predict(const struct scratch_rules *rules,
+                                    const struct queue_scratch *queue,
+                                    const struct request_context *context,
+                                    const struct dispatch_shape *shape);
+
+/* The first dispatch of a process. */
+struct prediction allocator_predict_first(const struct scratch_rules *rules,
+                                          const struct dispatch_shape *shape);
+
+/* Whether a dispatch can run on what the queue retains. */
+bool allocator_fits(const struct queue_scratch *queue, const struct scratch_demand *demand,
+                    const struct dispatch_shape *shape);
+
+/* Whether lowering the occupancy of this demand can arrive at `bytes`. */
+bool allocator_is_reduced_size(const struct scratch_rules *rules,
+                               const struct dispatch_shape *shape, uint64_t bytes);
+
+/* Brings the queue to its state after a dispatch that took `path` and bound `bytes`. */
+void allocator_apply(const struct gpu_geometry *gpu, struct queue_scratch *queue,
+                     const struct dispatch_shape *shape, enum scratch_path path, uint64_t bytes);
+
+/* A clause such as "the whole-device size is over the use-once limit". */
+const char *path_cause_text(enum path_cause cause);
+
+#endif
