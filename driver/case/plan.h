@@ -34,7 +34,7 @@ enum action {
     ACTION_FREE,            /* buffer */
     ACTION_OVERALLOCATE,    /* asks for more memory than is free, which has to fail */
     ACTION_COPY,            /* bytes: a fill and a copy in each direction, all verified */
-    ACTION_MEASURE_MEMORY,  /* max_growth: bytes by which free memory may be below the first's */
+    ACTION_MEASURE,         /* bounds, steps: runs them between two syncs, for the judge to weigh */
     ACTION_SET_ASYNC_LIMIT, /* bytes */
     ACTION_SET_STACK_LIMIT, /* bytes */
     ACTION_CAPTURE,         /* graph, steps: launches only, which go into a graph and do not run */
@@ -76,9 +76,16 @@ struct plan_launch {
     uint64_t cooperative; /* flag */
 
     /* For the judge, to be copied into the launch fact. */
-    uint64_t expect;            /* 1 << path for each path allowed; 0 leaves it to the model */
-    uint64_t expect_bytes;      /* newly bound, or PLAN_UNSET */
-    uint64_t max_stall_percent; /* of the time that a launch without scratch takes, or PLAN_UNSET */
+    uint64_t expect;       /* 1 << path for each path allowed; 0 leaves it to the model */
+    uint64_t expect_bytes; /* newly bound, or PLAN_UNSET */
+};
+
+/* Each may be PLAN_UNSET. */
+struct plan_bounds {
+    uint64_t max_allocations;
+    uint64_t min_reclaims;
+    uint64_t max_memory_growth;
+    uint64_t max_stall_percent;
 };
 
 struct plan_step {
@@ -91,11 +98,11 @@ struct plan_step {
     char graph[PLAN_NAME_BYTES];
     struct plan_launch launch;
     uint64_t bytes;
-    uint64_t cus;        /* a mask of this many CUs, which gives it a queue of its own; 0: none */
-    uint64_t peer;       /* flag: on the next GPU of the machine, not the one under test */
-    uint64_t max_growth; /* or PLAN_UNSET */
-    uint64_t times;      /* or PLAN_UNSET */
-    uint64_t seconds;    /* or PLAN_UNSET */
+    uint64_t cus;  /* a mask of this many CUs, which gives it a queue of its own; 0: none */
+    uint64_t peer; /* flag: on the next GPU of the machine, not the one under test */
+    struct plan_bounds bounds;
+    uint64_t times;   /* or PLAN_UNSET */
+    uint64_t seconds; /* or PLAN_UNSET */
     uint64_t threads;
 
     struct plan_step *steps;
@@ -109,7 +116,8 @@ struct plan_variable {
 
 /*
  * Streams, buffers and graphs exist when a step names them, and a spawned thread only launches,
- * syncs, copies, repeats and sets the async limit. The steps end with an implied join and sync.
+ * syncs, copies, repeats, overallocates and sets the async limit. The steps end with an implied
+ * join and sync.
  */
 struct plan {
     char *name;
