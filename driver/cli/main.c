@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+#include <errno.h>
+#include <string.h>
+
+#include "common/suggest.h"
+#include "driver/cli/command.h"
+
+static const struct command *const commands[] = {
+#define COMMAND(name) &name##_command,
+#include "command_list.inc"
+#undef COMMAND
+    NULL,
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: scratchcheck COMMAND [OPTION...]\n\n"
+          "Tests AMD GPU scratch (private segment) memory through the real HIP and HSA runtimes,\n"
+          "on hardware or on a simulated GPU.\n\nCommands:\n",
+          stream);
+    for (const struct command *const *command = commands; *command; command++)
+        fprintf(stream, "  %-10s%s\n", (*command)->name, (*command)->summary);
+    fputs("\nExample:\n  scratchcheck run --sim mi210\n\n"
+          "'scratchcheck COMMAND --help' describes a command, and '--version' gives the version.\n",
+          stream);
+}
+
+static int run_named_command(int argc, char **argv)
+{
+    struct suggestion suggestion = {.typed = argv[0]};
+    for (const struct command *const *command = commands; *command; command++) {
+        if (strcmp(argv[0], (*command)->name) == 0)
+            return (*command)->main(argc, argv);
+        suggestion_offer(&suggestion, (*command)->name);
+    }
+    suggestion_offer(&suggestion, "--help");
+    suggestion_offer(&suggestion, "--version");
+
+    struct error error;
+    error_set(&error, "unknown command '%s'", argv[0]);
+    suggestion_append(&suggestion, &error);
+    command_fail(EXIT_BAD_INPUT, &error);
+    fputs("See 'scratchcheck --help'.\n", stderr);
+    return EXIT_BAD_INPUT;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("scratchcheck " SCRATCHCHECK_VERSION);
+        return EXIT_PASSED;
+    }
+    if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0 &&
+        strcmp(argv[1], "help") != 0)
+        return run_named_command(argc - 1, argv + 1);
+    if (argc > 2)
+        return run_named_command(2, (char *[]){argv[2], "--help", NULL});
+    print_overview(stdout);
+    return EXIT_PASSED;
+}
+
+int main(int argc, char **argv)
+{
+    const int exit_code = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return exit_code;
+    fprintf(stderr, "scratchcheck: cannot write the output: %s\n", strerror(errno));
+    return exit_code == EXIT_PASSED ? EXIT_BROKEN : exit_code;
+}

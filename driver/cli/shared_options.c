@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/cli/shared_options.h"
+
+#include "driver/base/memory.h"
+
+static const char *const firmware_orders[] = {"complete-first", "return-first", NULL};
+
+void shared_options_append(unsigned groups, struct run_settings *settings,
+                           struct option_spec **options, size_t *count)
+{
+    *settings = (struct run_settings){.seed = 1, .timeout_multiplier = 1};
+    /* clang-format off */
+    const struct {
+        enum shared_options group;
+        struct option_spec option;
+    } table[] = {
+        {SHARED_MACHINE, {"sim", .value = "GPU[,GPU...]", .text = &settings->sim,
+            .help = "simulate each in turn: a card, a target, a profile, or all"}},
+        {SHARED_MACHINE, {"rocm", .value = "PATH", .text = &settings->rocm,
+            .help = "a ROCm prefix, a fetched release, or a folder with a lone ROCr"}},
+        {SHARED_MACHINE, {"launcher", .value = "CMD", .text = &settings->launcher,
+            .help = "start the GPU process through this command"}},
+        {SHARED_MACHINE, {"require-gpu", .flag = &settings->require_gpu,
+            .help = "exit 99 instead of 77 when there is no GPU to use"}},
+        {SHARED_WORKERS, {"gpu", .value = "N[,N...]", .text = &settings->gpu,
+            .help = "only these GPUs of a machine, counted from 0"}},
+        {SHARED_WORKERS, {"keep-env", .flag = &settings->keep_env,
+            .help = "keep inherited scratch variables instead of clearing them"}},
+        {SHARED_WORKERS, {"disruptive", .flag = &settings->disruptive,
+            .help = "on hardware, allow cases that fill memory or provoke a fault"}},
+        {SHARED_WORKERS, {"timeout", .value = "TIME", .seconds = &settings->timeout_seconds,
+            .help = "deadline of each case, instead of its own"}},
+        {SHARED_WORKERS, {"timeout-multiplier", .value = "X",
+            .factor = &settings->timeout_multiplier,
+            .help = "scale every deadline, for a slow machine or launcher"}},
+        {SHARED_SIMULATOR, {"seed", .value = "N", .count = &settings->seed, .maximum = UINT32_MAX,
+            .help = "seed of every random choice (default 1)"}},
+        {SHARED_SIMULATOR, {"firmware-order", .value = "ORDER", .text = &settings->firmware_order,
+            .choices = firmware_orders,
+            .help = "complete-first or return-first (default: from the seed)"}},
+        {SHARED_SIMULATOR, {"inject", .value = "FAULT", .text = &settings->inject,
+            .help = "inject a fault, to see a check fail"}},
+        {SHARED_SIMULATOR, {"no-guards", .flag = &settings->no_guards,
+            .help = "turn off the simulator's checks that a real card lacks"}},
+        {SHARED_POLICY, {"policy", .value = "RELEASE", .text = &settings->policy,
+            .help = "use this release's allocation policy"}},
+        {SHARED_POLICY, {"expected", .value = "DIR", .text = &settings->expected,
+            .help = "read policies and expectations from this folder"}},
+        {SHARED_LAYERS, {"no-policy", .flag = &settings->no_policy,
+            .help = "judge data and invariants only"}},
+        {SHARED_LAYERS, {"no-known-failures", .flag = &settings->no_known_failures,
+            .help = "let known failures and flakes fail"}},
+        {SHARED_OUT, {"out", .value = "DIR", .text = &settings->out,
+            .help = "where results go (default " DEFAULT_OUT_FOLDER ")"}},
+        {SHARED_JSON, {"json", .flag = &settings->json, .help = "print JSON instead of text"}},
+        {SHARED_VERBOSE, {"verbose", 'v', .flag = &settings->verbose, .help = "show more detail"}},
+    };
+    /* clang-format on */
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (groups & table[i].group)
+            *ARRAY_APPEND(*options, *count) = table[i].option;
+}

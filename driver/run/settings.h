@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* What the options that several commands share have chosen. NULL and 0 mean "not given". */
+#ifndef DRIVER_RUN_SETTINGS_H
+#define DRIVER_RUN_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define DEFAULT_OUT_FOLDER "scratchcheck-results"
+
+struct run_settings {
+    const char *sim;  /* machines, separated by commas; NULL: hardware */
+    const char *rocm; /* a prefix, a release number, or a folder with a lone ROCr */
+    const char *launcher;
+    const char *gpu; /* agent numbers, separated by commas; NULL: all */
+    bool keep_env;
+    bool require_gpu;
+
+    const char *out;
+    bool json;
+    bool verbose;
+
+    uint64_t seed;
+    const char *inject;
+    const char *firmware_order;
+    bool no_guards;
+    bool skip_kernels;
+    bool dispatches; /* the tap also times each dispatch */
+    bool counters;   /* and counts its waves and instructions */
+
+    double timeout_seconds;
+    double timeout_multiplier;
+    bool disruptive; /* allows cases that fill memory or provoke a fault on hardware */
+
+    const char *policy;   /* a release; NULL: the one that was loaded */
+    const char *expected; /* a folder to use instead of the installed expected/ */
+    bool no_policy;       /* judge data and invariants only */
+    bool no_known_failures;
+};
+
+#endif
