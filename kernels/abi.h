@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+/* What the host and the kernels agree on. Device code has no headers, so neither has this. */
+#ifndef KERNELS_ABI_H
+#define KERNELS_ABI_H
+
+typedef unsigned int abi_word;
+
+#define KERNEL_SYMBOL_PREFIX "scratchcheck_"
+
+enum {
+    ABI_MAX_BLOCK = 1024,
+    /* The private arrays, in words. */
+    ABI_SMALL_WORDS = 2,
+    ABI_MEDIUM_WORDS = 175,
+    ABI_LARGE_WORDS = 4000,
+    ABI_TWIN_WORDS = 64,
+    ABI_VARIANT_WORDS = 256,
+    ABI_SPILL_WORDS = 96,
+    ABI_RECURSION_LEVEL_WORDS = 32,
+    /* What the any-size kernel is compiled with, before a frame size is written over it. */
+    ABI_PLACEHOLDER_WORDS = 4,
+};
+
+/*
+ * Every word that a process stores has a serial number, and its value is that number times this
+ * odd constant. So no two are alike, a lane's next value is one addition away, a lane's sum has a
+ * closed form, and multiplying by the inverse tells whose word a stray value is.
+ */
+#define ABI_PATTERN_STEP 0x9e3779b1U
+#define ABI_PATTERN_STEP_INVERSE 0x0e8b2f51U
+
+#define ABI_NO_LANE 0xffffffffU
+
+/* One per lane. An ordinal counts the words that the lane touches, from 0. */
+struct __attribute__((aligned(16))) lane_report {
+    abi_word stamp;   /* the launch's, or the rest is left over from another */
+    abi_word runs;    /* how often the lane has run with this stamp */
+    abi_word sum;     /* of the words read back */
+    abi_word overlap; /* lanes that held a filled frame when this one joined them */
+    abi_word bad_words;
+    abi_word first_bad_ordinal;
+    abi_word first_bad_value;
+    abi_word second_bad_value; /* corroborates whose data the first was */
+};
+
+/* In device memory, for its atomics. Zero before a launch, and zero again after it. */
+struct hold_state {
+    abi_word holding; /* lanes between the end of their fill and the end of their check */
+    abi_word over;    /* set once waiting for more lanes is pointless */
+};
+
+/* In fine-grained host memory. Keeps a kernel running, frames filled, until the host opens it. */
+struct gate {
+    abi_word reached;
+    abi_word open;
+};
+
+/* The one argument of every kernel. */
+struct kernel_arguments {
+    abi_word tag; /* first, because the tap reads it to join a packet to its launch */
+    abi_word stamp;
+    struct lane_report *reports;
+    struct hold_state *hold;
+    struct gate *gate; /* may be null */
+    abi_word lanes;
+    abi_word block[3];
+    abi_word groups[2];
+    /* A lane touches the first `head` and the last `tail` of its `words`. */
+    abi_word words;
+    abi_word head;
+    abi_word tail;
+    abi_word first_value; /* of lane 0 */
+    abi_word lane_step;   /* from one lane's first value to the next one's */
+    /* The injected fault: this lane flips a bit in its last word. */
+    abi_word flip_lane;
+};
+
+#endif
