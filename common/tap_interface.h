@@ -10,6 +10,9 @@
 /* Set to 1, or ROCr skips the tap whenever a rocprofiler-sdk tool is present. */
 #define TAP_BESIDE_ROCPROFILER_VARIABLE "HSA_TOOLS_ROCPROFILER_V1_TOOLS"
 
+/* Set to 1 to show HIP only each agent's first ISA: before 6.4 it rejects an agent with two. */
+#define TAP_FIRST_ISA_VARIABLE "SCRATCHCHECK_FIRST_ISA_ONLY"
+
 /* Set to 1 for each dispatch's begin, end and completion time. */
 #define TAP_DISPATCHES_VARIABLE "SCRATCHCHECK_DISPATCHES"
 /* The counters to collect from the start, separated by commas. */

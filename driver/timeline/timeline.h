@@ -23,6 +23,7 @@ struct timeline_header {
     const char *origin; /* run, probe or trace */
     const char *case_name, *gpu, *machine, *inject, *firmware_order, *reference, *command;
     uint64_t seed, ns;
+    uint32_t agent; /* the ordinal of the GPU under test */
     bool simulated, guards, kernels_skipped;
 };
 
@@ -70,6 +71,7 @@ struct timeline_queue {
     uint32_t process, agent;
     uint32_t id; /* as in the record: unique within the process */
     bool cooperative;
+    bool intercepted; /* another tool rewrites its packets, so requests are joined by order */
     uint32_t created_line, destroyed_line;
     uint32_t error; /* the problem that stopped it */
 };
@@ -114,9 +116,11 @@ struct timeline_operation {
     uint64_t start_ns, end_ns;
     /* From an ALLOC END. After a failure, `bytes` is what was attempted. */
     uint64_t bytes;
+    uint64_t free_bytes; /* VRAM, read only when the request failed or was reduced */
     uint32_t slots;
     uint32_t wave_bytes; /* the stride that the runtime programmed; 0 if unknown */
     bool use_once, alternate;
+    bool has_free_bytes;
     bool failed;  /* an ALLOC that bound nothing */
     bool crossed; /* it ended while an operation that started inside it was open */
 };
@@ -131,6 +135,8 @@ struct timeline_bad_lane {
 struct timeline_launch {
     const char *kernel, *stream, *touch;
     const char *expect; /* path names, separated by commas */
+    uint64_t expect_bytes;
+    bool has_expect_bytes;
     uint64_t lanes, bad_lanes, missing_lanes, repeated_lanes, words_checked;
     uint32_t overlap;
     uint32_t first_bad; /* in bad_lanes */
@@ -157,7 +163,15 @@ struct timeline_limit {
 struct timeline_memory {
     uint32_t process, agent, step, line;
     const char *label;
-    uint64_t free_bytes, total_bytes;
+    uint64_t free_bytes, total_bytes, host_bytes, ns;
+};
+
+/* A bound that the case puts on what happens between two memory readings. */
+struct timeline_check {
+    uint32_t process, step, case_line, line;
+    const char *kind;
+    const char *from, *to; /* labels of the readings */
+    uint64_t limit;
 };
 
 /* Scratch as the simulated GPU saw it in the queue's registers. */
@@ -171,6 +185,7 @@ struct timeline_binding {
 enum problem_kind {
     PROBLEM_QUEUE_ERROR,
     PROBLEM_CALL_FAILED,
+    PROBLEM_CHECK_FAILED, /* one that the worker could decide alone */
     PROBLEM_VIOLATION,
     PROBLEM_UNSUPPORTED,
     PROBLEM_UNSETTLED, /* the worker gave up waiting for the last events */
@@ -180,10 +195,12 @@ enum problem_kind {
 
 struct timeline_problem {
     enum problem_kind kind;
-    uint32_t process, queue, dispatch, step, line;
-    const char *name;    /* the call that failed, or a violation's symptom */
-    const char *message; /* or the reason */
+    uint32_t process, queue, dispatch, launch, step, case_line, line;
+    const char *name;                        /* the call that failed, or the symptom */
+    const char *message;                     /* or the reason */
+    const char *layer, *expected, *observed; /* of a failed check */
     uint32_t status;
+    bool wanted; /* the case wanted this call to fail */
     bool has_free_bytes;
     uint64_t free_bytes, ns;
 };
@@ -214,6 +231,7 @@ struct timeline {
     struct timeline_header header;
     struct timeline_end end;
     size_t event_count;
+    size_t stray_event_count;  /* of queues that were gone, or that the tap never saw made */
     size_t unknown_fact_count; /* from a newer writer; they are skipped */
 
     struct timeline_process *processes;
@@ -236,6 +254,8 @@ struct timeline {
     size_t limit_count;
     struct timeline_memory *memory_readings;
     size_t memory_reading_count;
+    struct timeline_check *checks;
+    size_t check_count;
     struct timeline_binding *bindings;
     size_t binding_count;
     struct timeline_problem *problems;
