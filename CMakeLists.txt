@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
+include(cmake/Toolchain.cmake)
 project(scratchcheck VERSION 0.1.0 LANGUAGES C)
 
+option(BUILD_TESTING "Build the unit tests and the programs that tests use" ON)
 option(SCRATCHCHECK_WERROR "Treat compiler warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -13,11 +15,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${SCRATCHCHECK_WERROR})
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+# Assertions stay on in every build type: a test suite must not run on past a broken assumption.
+add_compile_options(-UNDEBUG)
 include_directories("${PROJECT_SOURCE_DIR}")
 
-include(CTest)
-include(cmake/Dependencies.cmake)
+enable_testing()
 include(cmake/Layout.cmake)
+include(cmake/Libraries.cmake)
+include(cmake/Rocm.cmake)
 
 foreach(part IN ITEMS common kernels sim tap driver tests)
   if(EXISTS "${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt")

@@ -1,0 +1,50 @@
+# Finds the default runtime, the device compiler and the targets to compile kernels for.
+
+# Sets a cache variable, unless the user has, to what scripts/locate prints.
+function(locate variable description)
+  if(NOT ${variable})
+    execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/locate" ${ARGN}
+                    OUTPUT_VARIABLE found OUTPUT_STRIP_TRAILING_WHITESPACE)
+    if(NOT found)
+      message(FATAL_ERROR "Found no ${description}: run scripts/setup, or set ${variable}")
+    endif()
+    set(${variable} "${found}" CACHE PATH "The ${description}" FORCE)
+  endif()
+  message(STATUS "Using the ${description} ${${variable}}")
+endfunction()
+
+locate(SCRATCHCHECK_ROCM "ROCm prefix" rocm)
+locate(SCRATCHCHECK_DEVICE_COMPILER "device compiler" device-compiler "${SCRATCHCHECK_ROCM}")
+
+# Only headers: the worker loads the libraries at run time.
+add_library(deps::rocm_headers INTERFACE IMPORTED)
+target_include_directories(deps::rocm_headers INTERFACE "${SCRATCHCHECK_ROCM}/include")
+
+# Optional. Tests compile the worker's function table and an ordinary HIP program against these.
+find_path(SCRATCHCHECK_HIP_INCLUDE_DIR hip/hip_runtime_api.h NO_DEFAULT_PATH
+          PATHS "${SCRATCHCHECK_ROCM}/include" "${SCRATCHCHECK_TOOLCHAIN}/hip-headers/include")
+
+function(default_gpu_targets result)
+  set(with_profile gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1151 gfx1201)
+  set(without_profile gfx1031 gfx1032 gfx1101 gfx1102 gfx1103 gfx1150 gfx1200)
+  execute_process(COMMAND "${SCRATCHCHECK_DEVICE_COMPILER}" --target=amdgcn-amd-amdhsa -nogpulib
+                          --print-supported-cpus
+                  OUTPUT_VARIABLE known ERROR_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
+  set(targets)
+  foreach(target IN LISTS with_profile without_profile)
+    if(known MATCHES "\t${target}\n")
+      list(APPEND targets ${target})
+    else()
+      message(STATUS "Leaving out ${target}, which the device compiler does not have")
+    endif()
+  endforeach()
+  set(${result} ${targets} PARENT_SCOPE)
+endfunction()
+
+set(GPU_TARGETS "" CACHE STRING "GPU targets to build kernels for; empty or 'all' for the default")
+if(NOT GPU_TARGETS OR GPU_TARGETS STREQUAL "all")
+  default_gpu_targets(GPU_TARGETS)
+endif()
+string(REGEX REPLACE "[, ]+" ";" GPU_TARGETS "${GPU_TARGETS}")
+list(REMOVE_DUPLICATES GPU_TARGETS)
+message(STATUS "Building kernels for ${GPU_TARGETS}")
