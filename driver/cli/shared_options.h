@@ -7,11 +7,11 @@
 #include "driver/run/settings.h"
 
 enum shared_options {
-    SHARED_MACHINE = 1 << 0,   /* --sim, --rocm, --launcher, --require-gpu */
+    SHARED_MACHINE = 1 << 0,   /* --sim, --rocm, --base-rocm, --launcher, --require-gpu */
     SHARED_SIMULATOR = 1 << 1, /* --seed, --firmware-order, --no-guards, --inject */
     SHARED_WORKERS = 1 << 2,   /* --gpu, --keep-env, --disruptive, --timeout and its multiplier */
     SHARED_POLICY = 1 << 3,    /* --policy, --expected */
-    SHARED_LAYERS = 1 << 4,    /* --no-policy, --no-known-failures */
+    SHARED_KNOWN = 1 << 4,     /* --no-known-failures */
     SHARED_OUT = 1 << 5,
     SHARED_JSON = 1 << 6,
     SHARED_VERBOSE = 1 << 7,

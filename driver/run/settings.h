@@ -9,8 +9,9 @@
 #define DEFAULT_OUT_FOLDER "scratchcheck-results"
 
 struct run_settings {
-    const char *sim;  /* machines, separated by commas; NULL: hardware */
-    const char *rocm; /* a prefix, a release number, or a folder with a lone ROCr */
+    const char *sim;       /* machines, separated by commas; NULL: hardware */
+    const char *rocm;      /* a prefix, a release number, or a folder with a lone ROCr */
+    const char *base_rocm; /* what a lone ROCr is laid over */
     const char *launcher;
     const char *gpu; /* agent numbers, separated by commas; NULL: all */
     bool keep_env;
@@ -32,10 +33,10 @@ struct run_settings {
     double timeout_multiplier;
     bool disruptive; /* allows cases that fill memory or provoke a fault on hardware */
 
-    const char *policy;   /* a release; NULL: the one that was loaded */
+    const char *policy;   /* a release or "none"; NULL: that of the runtime */
     const char *expected; /* a folder to use instead of the installed expected/ */
-    bool no_policy;       /* judge data and invariants only */
     bool no_known_failures;
+    bool known_by_symptom; /* match known failures whatever the case is called */
 };
 
 #endif

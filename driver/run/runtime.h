@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* Which HIP and ROCr libraries to test. Finding them loads nothing. */
+#ifndef DRIVER_RUN_RUNTIME_H
+#define DRIVER_RUN_RUNTIME_H
+
+#include "common/error.h"
+
+/* All paths are absolute. */
+struct runtime {
+    char *library_folder; /* of HIP and what it needs */
+    char *hip_library;
+    char *hsa_library;
+    char *lone_folder; /* where hsa_library is, if it is laid over another runtime; else NULL */
+    char *loader;      /* the prefix's own dynamic loader, or NULL */
+};
+
+/*
+ * `choice` is a prefix, a fetched release's number, or a lone ROCr or its folder, which is laid
+ * over `base`. Either may be NULL for the default: ROCM_PATH, the build's, or the system's.
+ */
+bool runtime_find(const char *choice, const char *base, struct runtime *runtime,
+                  struct error *error);
+void runtime_free(struct runtime *runtime);
+
+#endif

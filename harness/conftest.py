@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: MIT
+"""Options and fixtures for the case harness and the end-to-end tests."""
+
+from collections.abc import Callable
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+from program import SOURCE_ROOT, Scratchcheck
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("scratchcheck")
+    group.addoption("--build-dir", default=SOURCE_ROOT / "build", help="a build or installed tree")
+    group.addoption("--sim", help="simulated GPUs for the cases, with commas (default: hardware)")
+    group.addoption("--rocm", action="append", help="a runtime for the cases; may be repeated")
+    group.addoption("--tier", default="quick", help="the cases to run (default: quick)")
+    group.addoption("--require-gpu", action="store_true", help="fail, not skip, without a GPU")
+    group.addoption("--out", help="keep the cases' results here, for 'scratchcheck report'")
+
+
+@pytest.fixture(scope="session")
+def build_dir(pytestconfig: pytest.Config) -> Path:
+    return Path(pytestconfig.getoption("--build-dir")).resolve()
+
+
+@pytest.fixture
+def scratchcheck(build_dir: Path, tmp_path: Path) -> Scratchcheck:
+    """The program, working in the test's temporary folder."""
+    return Scratchcheck(build_dir / "bin" / "scratchcheck", tmp_path)
+
+
+@pytest.fixture
+def write_case(tmp_path: Path) -> Callable[[str, str], Path]:
+    """Saves YAML text as the case file of that name."""
+
+    def write(name: str, text: str) -> Path:
+        path = tmp_path / f"{name}.yaml"
+        path.write_text(dedent(text))
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def fetched_rocm() -> Callable[[str], Path]:
+    """The prefix of a release, such as "6.1.0". Skips the test if it has not been fetched."""
+
+    def find(release: str) -> Path:
+        prefix = SOURCE_ROOT / ".toolchain" / f"rocm-{release}"
+        if not any(prefix.glob("lib/libamdhip64.so*")):
+            pytest.skip(f"ROCm {release} has not been fetched")
+        return prefix
+
+    return find
