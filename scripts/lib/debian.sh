@@ -21,22 +21,21 @@ machine_sources() {
 own_suite_pattern() { echo "$(os_release VERSION_CODENAME)|(old)*stable|testing|unstable|sid"; }
 
 # private_apt apt-get|apt-cache ARGUMENT...
-private_apt() { APT_CONFIG=$apt_state/apt.conf "$@"; }
+private_apt() { "$1" --config-file "$apt_state/apt.conf" "${@:2}"; }
 
 # apt_open NAME: starts a private state from the "URI SUITE" lines on standard input. Nothing counts
 # as installed in it, so a download brings every dependency.
 apt_open() {
+    lock "apt-$1"
     apt_state=$toolchain/apt/$1
     mkdir -p "$apt_state"/{lists/partial,archives/partial,empty}
     : >"$apt_state/status"
     sed "s|.*|deb [signed-by=$debian_keyring] & main|" >"$apt_state/sources.list"
     [[ -s $apt_state/sources.list ]] || die "the machine's apt sources name no Debian mirror"
-    # The machine's settings are kept for their proxies; its hooks act on the system's own state.
-    apt-config dump | grep '^Acquire::.*"..*";$' | grep -v '^Acquire::IndexTargets' \
-        >"$apt_state/apt.conf" || true
-    cat >>"$apt_state/apt.conf" <<END
-Dir::Etc::Main "$apt_state/status";
-Dir::Etc::Parts "$apt_state/empty";
+    # The machine's settings apply, for its proxies, but not its hooks, which act on the system.
+    cat >"$apt_state/apt.conf" <<END
+#clear APT::Update;
+#clear APT::Default-Release;
 Dir::Etc::SourceList "$apt_state/sources.list";
 Dir::Etc::SourceParts "$apt_state/empty";
 Dir::Etc::Preferences "$apt_state/status";
@@ -44,9 +43,11 @@ Dir::Etc::PreferencesParts "$apt_state/empty";
 Dir::State "$apt_state";
 Dir::State::status "$apt_state/status";
 Dir::Cache "$apt_state";
+Dir::Cache::Archives "archives";
 Acquire::AllowInsecureRepositories "false";
 Acquire::Languages "none";
 Acquire::Retries "3";
+APT::Get::AllowUnauthenticated "false";
 APT::Install-Recommends "false";
 END
     quietly private_apt apt-get update --error-on=any ||
@@ -79,6 +80,14 @@ apt_unpack() {
     done < <(private_apt apt-get install --simulate "$@" |
         sed -n 's/^Inst \([^ ]*\) (\([^ ]*\) .*/\1 \2/p')
     keep_links_inside "$folder"
+}
+
+# apt_unpack_alone FOLDER PACKAGE: unpacks one package without its dependencies.
+apt_unpack_alone() {
+    (cd "$apt_state/archives" && rm -f "$2"_*.deb && quietly private_apt apt-get download "$2") ||
+        die "apt could not download $2; run this again to resume"
+    mkdir -p "$1"
+    dpkg-deb --extract "$apt_state/archives/$2"_*.deb "$1"
 }
 
 apt_close() { private_apt apt-get clean; }
