@@ -23,8 +23,9 @@ struct request_context {
     /* Bytes bound to other queues of the GPU. A range, since timing may leave it open. */
     uint64_t others_hold_least;
     uint64_t others_hold_most;
+    uint64_t other_bindings;  /* how many blocks those bytes are in, at most */
     bool memory_may_be_short; /* mapping more VRAM might fail */
-    bool pool_may_be_split;   /* cached blocks might leave no gap that is large enough */
+    bool pool_may_be_crowded; /* a retained block might have to go among the use-once ones */
     bool cooperative;
 };
 
@@ -44,8 +45,9 @@ enum path_cause {
 struct prediction {
     enum scratch_path path; /* if the others hold their least and memory suffices */
     enum path_cause cause;
-    uint64_t bound_bytes; /* newly bound on that path */
-    unsigned allowed;     /* every path that the context leaves open, `path` among them */
+    uint64_t bound_bytes;       /* newly bound on that path */
+    unsigned allowed;           /* every path that the context leaves open, `path` among them */
+    bool whole_device_use_once; /* a retained block may turn use-once, and keep its size */
     struct scratch_demand demand;
 };
 
@@ -62,9 +64,10 @@ struct prediction allocator_predict_first(const struct scratch_rules *rules,
 bool allocator_fits(const struct queue_scratch *queue, const struct scratch_demand *demand,
                     const struct dispatch_shape *shape);
 
-/* Whether lowering the occupancy of this demand can arrive at `bytes`. */
-bool allocator_is_reduced_size(const struct scratch_rules *rules,
-                               const struct dispatch_shape *shape, uint64_t bytes);
+/* Whether `bytes` is exactly a size that the prediction allows on `path`. */
+bool allocator_size_matches(const struct scratch_rules *rules, const struct prediction *prediction,
+                            const struct dispatch_shape *shape, enum scratch_path path,
+                            uint64_t bytes);
 
 /* Brings the queue to its state after a dispatch that took `path` and bound `bytes`. */
 void allocator_apply(const struct gpu_geometry *gpu, struct queue_scratch *queue,

@@ -24,7 +24,7 @@ const char *path_name(enum scratch_path path);
 /* Takes any letter case, and the other names of use-once (uso, use-scratch-overflow...). */
 bool path_parse(const char *name, enum scratch_path *path, struct error *error);
 /* Names separated by commas. The empty string is the empty set. */
-bool path_set_parse(const char *names, unsigned *paths, struct error *error);
+bool path_set_parse(const char *list, unsigned *paths, struct error *error);
 
 struct path_set_text {
     char text[128];

@@ -5,6 +5,11 @@
 
 #include "driver/model/policy.h"
 
+enum {
+    /* Retained scratch may fill the pool up to one part in this many. */
+    POOL_SHARE_DIVISOR = 8,
+};
+
 struct dispatch_shape {
     uint64_t frame;     /* private bytes per lane, as in the packet */
     uint32_t wave;      /* 32 or 64 */
@@ -27,6 +32,10 @@ struct dispatch_shape dispatch_shape_linear(uint64_t frame, uint32_t wave, uint6
 
 struct scratch_demand sizing_demand(const struct gpu_geometry *gpu,
                                     const struct dispatch_shape *shape);
+
+/* A wave's bytes as the runtime counts them for its maximum: at the GPU's own wave width. */
+uint64_t sizing_native_wave_bytes(const struct gpu_geometry *gpu,
+                                  const struct dispatch_shape *shape);
 
 /* Frames are rounded up to a multiple of this. */
 uint64_t sizing_frame_step(const struct gpu_geometry *gpu, uint32_t wave);

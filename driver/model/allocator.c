@@ -1,0 +1,299 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/model/allocator.h"
+
+#include "driver/model/arithmetic.h"
+
+enum {
+    ALTERNATE_LIMIT_DIVISOR = 4,
+    /* The reserve is only made while this many times its size is free. */
+    RESERVE_FREE_FACTOR = 8,
+};
+
+/* Occupancy is lowered in whole waves per compute unit. */
+struct occupancy_steps {
+    uint64_t bytes_per_step;
+    uint64_t first;
+    uint64_t waves_per_group;
+    uint64_t fine_step; /* below one group per compute unit; 0 if there is no going below */
+};
+
+static struct occupancy_steps occupancy_steps(const struct gpu_geometry *gpu,
+                                              const struct dispatch_shape *shape,
+                                              uint64_t waves_per_group, uint64_t wanted_bytes)
+{
+    uint64_t bytes_per_step = saturating_multiply(sizing_native_wave_bytes(gpu, shape), gpu->cus);
+    uint64_t engines_per_xcc = gpu->engines / gpu->xccs;
+    bool divides = engines_per_xcc < waves_per_group && waves_per_group % engines_per_xcc == 0;
+    return (struct occupancy_steps){
+        .bytes_per_step = bytes_per_step,
+        .first = round_up(wanted_bytes / bytes_per_step, waves_per_group),
+        .waves_per_group = waves_per_group,
+        .fine_step = divides ? engines_per_xcc : 0,
+    };
+}
+
+/* The first size that lowering the occupancy tries within `room`, or 0 if it gives up. */
+static uint64_t reduced_size(const struct occupancy_steps *steps, uint64_t room)
+{
+    uint64_t most = smaller(steps->first, room / steps->bytes_per_step);
+    uint64_t waves = round_down(most, steps->waves_per_group);
+    if (waves == 0 && steps->fine_step)
+        waves = round_down(most, steps->fine_step);
+    return waves * steps->bytes_per_step;
+}
+
+static uint64_t work_items(const struct dispatch_shape *shape, size_t axis)
+{
+    return saturating_multiply(shape->groups[axis], shape->block[axis]);
+}
+
+bool allocator_fits(const struct queue_scratch *queue, const struct scratch_demand *demand,
+                    const struct dispatch_shape *shape)
+{
+    if (queue->main.bytes && demand->wave_bytes <= queue->main.wave_bytes)
+        return true;
+    if (!queue->alternate.bytes || demand->wave_bytes > queue->alternate.wave_bytes)
+        return false;
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (work_items(shape, axis) > queue->alternate.grid[axis])
+            return false;
+    }
+    return true;
+}
+
+/* Why main scratch is retained or not, while `held` bytes are bound elsewhere. */
+static enum path_cause main_cause(const struct scratch_rules *rules,
+                                  const struct scratch_demand *demand, uint64_t held)
+{
+    uint64_t whole_device = saturating_multiply(demand->wave_bytes, geometry_slots(&rules->gpu));
+    if (rules->always_retain)
+        return CAUSE_RECLAIM_OFF;
+    if (whole_device > rules->use_once_limit)
+        return CAUSE_OVER_LIMIT;
+    if (rules->limits_pool_share &&
+        saturating_add(whole_device, held) > rules->pool_bytes / POOL_SHARE_DIVISOR)
+        return CAUSE_OVER_POOL_SHARE;
+    return CAUSE_WITHIN_LIMIT;
+}
+
+static enum scratch_path main_path(enum path_cause cause)
+{
+    return cause == CAUSE_OVER_LIMIT || cause == CAUSE_OVER_POOL_SHARE ? PATH_USE_ONCE
+                                                                       : PATH_PRIMARY;
+}
+
+static uint64_t full_size(const struct scratch_demand *demand, enum scratch_path path)
+{
+    return path == PATH_PRIMARY ? demand->retained_bytes : demand->use_once_bytes;
+}
+
+static bool suits_alternate(const struct scratch_rules *rules, const struct scratch_demand *demand)
+{
+    return rules->alternate && demand->slots < geometry_slots(&rules->gpu) &&
+           saturating_multiply(demand->wave_bytes, demand->slots) <
+               rules->use_once_limit / ALTERNATE_LIMIT_DIVISOR;
+}
+
+static uint64_t usual_reserve(const struct scratch_rules *rules)
+{
+    bool made = rules->reserve_bytes <= rules->pool_bytes &&
+                rules->gpu.vram_bytes / RESERVE_FREE_FACTOR > rules->reserve_bytes;
+    return made ? rules->reserve_bytes : 0;
+}
+
+/* A gap that the pool is sure to have, wherever the blocks in use lie. */
+static uint64_t surest_gap(const struct scratch_rules *rules, const struct request_context *context)
+{
+    uint64_t reserve = rules->reserve_bytes <= rules->pool_bytes ? rules->reserve_bytes : 0;
+    uint64_t unused = saturating_subtract(rules->pool_bytes - reserve, context->others_hold_most);
+    return unused / (context->other_bindings + 1);
+}
+
+/* The usual outcome when the full size has no room in the pool or in memory. */
+static void predict_overflow(const struct scratch_rules *rules,
+                             const struct request_context *context,
+                             const struct dispatch_shape *shape, struct prediction *prediction)
+{
+    uint64_t reserve = usual_reserve(rules);
+    uint64_t space = rules->gpu.vram_bytes ? smaller(rules->pool_bytes, rules->gpu.vram_bytes)
+                                           : rules->pool_bytes;
+    uint64_t room = saturating_subtract(space - reserve, context->others_hold_least);
+    if (prediction->bound_bytes <= larger(room, reserve))
+        return;
+
+    struct occupancy_steps steps = occupancy_steps(
+        &rules->gpu, shape, prediction->demand.waves_per_group, prediction->bound_bytes);
+    bool may_reduce = rules->may_reduce && !context->cooperative;
+    prediction->bound_bytes = may_reduce ? reduced_size(&steps, room) : 0;
+    prediction->path = prediction->bound_bytes ? PATH_REDUCED : PATH_REFUSED;
+    prediction->cause = CAUSE_OVER_POOL;
+}
+
+static unsigned main_outcomes(const struct scratch_rules *rules,
+                              const struct request_context *context,
+                              const struct dispatch_shape *shape,
+                              const struct scratch_demand *demand, enum scratch_path path)
+{
+    uint64_t bytes = full_size(demand, path);
+    uint64_t gap = context->memory_may_be_short ? 0 : surest_gap(rules, context);
+    unsigned outcomes = bytes <= rules->pool_bytes ? PATH_BIT(path) : 0;
+    if (bytes <= gap)
+        return outcomes;
+
+    struct occupancy_steps steps =
+        occupancy_steps(&rules->gpu, shape, demand->waves_per_group, bytes);
+    bool may_reduce = rules->may_reduce && !context->cooperative;
+    if (may_reduce && reduced_size(&steps, rules->pool_bytes))
+        outcomes |= PATH_BIT(PATH_REDUCED);
+    /* While another block is in use, the runtime may give up without lowering the occupancy. */
+    if (!may_reduce || !reduced_size(&steps, gap) || context->other_bindings)
+        outcomes |= PATH_BIT(PATH_REFUSED);
+    return outcomes;
+}
+
+static void predict_main(const struct scratch_rules *rules, const struct request_context *context,
+                         const struct dispatch_shape *shape, struct prediction *prediction)
+{
+    const struct scratch_demand *demand = &prediction->demand;
+    enum scratch_path when_busiest =
+        main_path(main_cause(rules, demand, context->others_hold_most));
+
+    prediction->cause = main_cause(rules, demand, context->others_hold_least);
+    prediction->path = main_path(prediction->cause);
+    prediction->bound_bytes = full_size(demand, prediction->path);
+    prediction->allowed = main_outcomes(rules, context, shape, demand, prediction->path) |
+                          main_outcomes(rules, context, shape, demand, when_busiest);
+    if (prediction->path == PATH_PRIMARY && context->pool_may_be_crowded && !rules->always_retain) {
+        prediction->whole_device_use_once = true;
+        prediction->allowed |= PATH_BIT(PATH_USE_ONCE);
+    }
+    predict_overflow(rules, context, shape, prediction);
+}
+
+static void predict_request(const struct scratch_rules *rules, const struct queue_scratch *queue,
+                            const struct request_context *others,
+                            const struct dispatch_shape *shape, struct prediction *prediction)
+{
+    /* The queue gives up its main binding before it asks, but keeps its alternate one. */
+    struct request_context context = *others;
+    context.others_hold_least = saturating_add(context.others_hold_least, queue->alternate.bytes);
+    context.others_hold_most = saturating_add(context.others_hold_most, queue->alternate.bytes);
+    context.other_bindings += queue->alternate.bytes != 0;
+    predict_main(rules, &context, shape, prediction);
+    if (!suits_alternate(rules, &prediction->demand))
+        return;
+
+    context = *others;
+    context.others_hold_most = saturating_add(context.others_hold_most, queue->main.bytes);
+    context.other_bindings += queue->main.bytes != 0;
+    uint64_t bytes = prediction->demand.use_once_bytes;
+    if (bytes > rules->pool_bytes)
+        return;
+    if (!context.memory_may_be_short && bytes <= surest_gap(rules, &context))
+        prediction->allowed = 0;
+    prediction->path = PATH_ALTERNATE;
+    prediction->cause = CAUSE_SMALL_GRID;
+    prediction->bound_bytes = bytes;
+}
+
+struct prediction allocator_predict(const struct scratch_rules *rules,
+                                    const struct queue_scratch *queue,
+                                    const struct request_context *context,
+                                    const struct dispatch_shape *shape)
+{
+    struct prediction prediction = {.demand = sizing_demand(&rules->gpu, shape)};
+    if (shape->frame == 0) {
+        prediction.path = PATH_NONE;
+        prediction.cause = CAUSE_NO_FRAME;
+    } else if (allocator_fits(queue, &prediction.demand, shape)) {
+        prediction.path = PATH_REUSED;
+        prediction.cause = CAUSE_FITS_BINDING;
+    } else if (sizing_native_wave_bytes(&rules->gpu, shape) > rules->max_wave_bytes) {
+        prediction.path = PATH_REFUSED;
+        prediction.cause = CAUSE_OVER_WAVE_MAXIMUM;
+    } else {
+        predict_request(rules, queue, context, shape, &prediction);
+    }
+    prediction.allowed |= PATH_BIT(prediction.path);
+    return prediction;
+}
+
+struct prediction allocator_predict_first(const struct scratch_rules *rules,
+                                          const struct dispatch_shape *shape)
+{
+    return allocator_predict(rules, &(struct queue_scratch){0}, &(struct request_context){0},
+                             shape);
+}
+
+static bool is_reduced_size(const struct scratch_rules *rules, const struct prediction *prediction,
+                            const struct dispatch_shape *shape, uint64_t bytes)
+{
+    const struct scratch_demand *demand = &prediction->demand;
+    enum scratch_path wanted = main_path(main_cause(rules, demand, 0));
+    struct occupancy_steps steps =
+        occupancy_steps(&rules->gpu, shape, demand->waves_per_group, full_size(demand, wanted));
+    return bytes != 0 && reduced_size(&steps, bytes) == bytes;
+}
+
+bool allocator_size_matches(const struct scratch_rules *rules, const struct prediction *prediction,
+                            const struct dispatch_shape *shape, enum scratch_path path,
+                            uint64_t bytes)
+{
+    const struct scratch_demand *demand = &prediction->demand;
+    switch (path) {
+    case PATH_PRIMARY:
+    case PATH_ALTERNATE:
+        return bytes == full_size(demand, path);
+    case PATH_USE_ONCE:
+        return bytes == demand->use_once_bytes ||
+               (prediction->whole_device_use_once && bytes == demand->retained_bytes);
+    case PATH_REDUCED:
+        return is_reduced_size(rules, prediction, shape, bytes);
+    default:
+        return bytes == 0;
+    }
+}
+
+void allocator_apply(const struct gpu_geometry *gpu, struct queue_scratch *queue,
+                     const struct dispatch_shape *shape, enum scratch_path path, uint64_t bytes)
+{
+    struct scratch_binding granted = {
+        .bytes = bytes,
+        .wave_bytes = sizing_demand(gpu, shape).wave_bytes,
+        .grid = {work_items(shape, 0), work_items(shape, 1), work_items(shape, 2)},
+    };
+    switch (path) {
+    case PATH_PRIMARY:
+        queue->main = granted;
+        if (bytes > queue->alternate.bytes)
+            queue->alternate = (struct scratch_binding){0};
+        break;
+    case PATH_ALTERNATE:
+        queue->alternate = granted;
+        break;
+    case PATH_USE_ONCE:
+    case PATH_REDUCED:
+    case PATH_REFUSED:
+        queue->main = (struct scratch_binding){0};
+        break;
+    default:
+        break;
+    }
+}
+
+const char *path_cause_text(enum path_cause cause)
+{
+    static const char *const texts[] = {
+        [CAUSE_NO_FRAME] = "the kernel has no private memory",
+        [CAUSE_FITS_BINDING] = "the frame fits what the queue holds",
+        [CAUSE_WITHIN_LIMIT] = "the whole-device size is within the use-once limit",
+        [CAUSE_RECLAIM_OFF] = "use-once scratch is switched off",
+        [CAUSE_SMALL_GRID] =
+            "the grid leaves slots empty and is small enough for alternate scratch",
+        [CAUSE_OVER_LIMIT] = "the whole-device size is over the use-once limit",
+        [CAUSE_OVER_POOL_SHARE] = "retaining it would fill over an eighth of the scratch pool",
+        [CAUSE_OVER_POOL] = "the full size does not fit in the scratch pool or in memory",
+        [CAUSE_OVER_WAVE_MAXIMUM] = "the frame is over the per-wave maximum",
+    };
+    return texts[cause];
+}

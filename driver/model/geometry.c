@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/model/geometry.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/model/arithmetic.h"
+
+enum {
+    MAX_CUS = 1 << 16,
+    MAX_SLOTS_PER_CU = 1 << 10,
+    FIRST_FINE_GRANULE_MAJOR = 11,
+    FINE_GRANULE_BYTES = 256,
+    COARSE_GRANULE_BYTES = 1024,
+};
+
+static uint32_t hex_digit_value(char digit)
+{
+    return (uint32_t)strtoul((char[]){digit, '\0'}, NULL, 16);
+}
+
+bool gfx_version_parse(const char *target, struct gfx_version *gfx)
+{
+    if (strncmp(target, "gfx", strlen("gfx")) != 0)
+        return false;
+    const char *digits = target + strlen("gfx");
+    size_t length = strcspn(digits, ":");
+    if (length < 3 || length > 4 || strspn(digits, "0123456789abcdef") != length)
+        return false;
+
+    uint32_t major = 0;
+    for (size_t i = 0; i < length - 2; i++) {
+        if (!isdigit((unsigned char)digits[i]))
+            return false;
+        major = major * 10 + hex_digit_value(digits[i]);
+    }
+    *gfx = (struct gfx_version){major, hex_digit_value(digits[length - 2]),
+                                hex_digit_value(digits[length - 1])};
+    return true;
+}
+
+struct gfx_version gfx_version_from_number(uint32_t number)
+{
+    return (struct gfx_version){number / 10000, number / 100 % 100, number % 100};
+}
+
+bool geometry_check(const struct gpu_geometry *gpu, struct error *error)
+{
+    if (gpu->cus == 0 || gpu->cus > MAX_CUS)
+        return error_set(error, "%u compute units is outside 1 to %d", gpu->cus, MAX_CUS);
+    if (gpu->engines == 0 || gpu->engines > gpu->cus)
+        return error_set(error, "%u compute units cannot form %u shader engines", gpu->cus,
+                         gpu->engines);
+    if (gpu->xccs == 0 || gpu->xccs > gpu->engines)
+        return error_set(error, "%u shader engines cannot form %u XCCs", gpu->engines, gpu->xccs);
+    if (gpu->slots_per_cu == 0 || gpu->slots_per_cu > MAX_SLOTS_PER_CU)
+        return error_set(error, "%u scratch slots per compute unit is outside 1 to %d",
+                         gpu->slots_per_cu, MAX_SLOTS_PER_CU);
+    if (gpu->wave != 32 && gpu->wave != 64)
+        return error_set(error, "a wave has 32 or 64 lanes, not %u", gpu->wave);
+    return true;
+}
+
+uint64_t geometry_slots(const struct gpu_geometry *gpu)
+{
+    return round_up(gpu->cus, gpu->engines) * gpu->slots_per_cu;
+}
+
+uint64_t geometry_granule(const struct gpu_geometry *gpu)
+{
+    return gpu->gfx.major >= FIRST_FINE_GRANULE_MAJOR ? FINE_GRANULE_BYTES : COARSE_GRANULE_BYTES;
+}
