@@ -17,8 +17,8 @@ enum {
     ABI_VARIANT_WORDS = 256,
     ABI_SPILL_WORDS = 96,
     ABI_RECURSION_LEVEL_WORDS = 32,
-    /* What the any-size kernel is compiled with, before a frame size is written over it. */
-    ABI_PLACEHOLDER_WORDS = 4,
+    /* The any-size kernel's. Past 64 KiB, the metadata gives the size all four bytes to patch. */
+    ABI_PLACEHOLDER_WORDS = 16384,
 };
 
 /*

@@ -7,10 +7,7 @@
 #include <stdint.h>
 
 #include "common/error.h"
-
-enum {
-    ISA_NAME_BYTES = 64
-};
+#include "driver/gpu/isa.h"
 
 struct code_kernel {
     char *symbol;   /* without ".kd" */
@@ -51,6 +48,6 @@ bool code_object_pick(struct code_object *object, const char *folder, const char
 
 /* A copy of the image, for the caller to free, in which one kernel has another frame size. */
 void *code_object_with_frame(const struct code_object *object, const char *symbol, uint32_t frame,
-                             size_t *bytes, struct error *error);
+                             struct error *error);
 
 #endif

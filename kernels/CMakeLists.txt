@@ -1,0 +1,24 @@
+# One code object for each target and wave width, named as driver/gpu/code_object_pick.c expects.
+file(GLOB kernel_sources CONFIGURE_DEPENDS *.h *.hip)
+
+set(code_objects)
+foreach(target IN LISTS GPU_TARGETS)
+  set(waves 32 64)
+  if(target MATCHES "^gfx9")
+    set(waves 64)
+  endif()
+  string(REPLACE ":" "_" file_stem "${target}")
+  foreach(wave IN LISTS waves)
+    set(output "${SCRATCHCHECK_DATA_DIR}/kernels/${file_stem}.wave${wave}.co")
+    add_custom_command(
+      OUTPUT "${output}"
+      COMMAND "${CMAKE_COMMAND}" "-DCOMPILER=${SCRATCHCHECK_DEVICE_COMPILER}" "-DGPU=${target}"
+              "-DWAVE=${wave}" "-DOUTPUT=${output}" -P "${CMAKE_CURRENT_SOURCE_DIR}/Compile.cmake"
+      DEPENDS ${kernel_sources} Compile.cmake "${SCRATCHCHECK_DEVICE_COMPILER}"
+      COMMENT "Building kernels for ${target}, wave${wave}"
+      VERBATIM)
+    list(APPEND code_objects "${output}")
+  endforeach()
+endforeach()
+
+add_custom_target(kernels ALL DEPENDS ${code_objects})

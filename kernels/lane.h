@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: MIT */
+/* What every lane does around its frame: find its pattern, hold, and report. */
+#ifndef KERNELS_LANE_H
+#define KERNELS_LANE_H
+
+#include "kernels/platform.h"
+
+/* With no new lane for this many naps, the device is taken to be full. */
+constexpr word QUIET_NAPS = 16;
+/* About a minute. The host opens a gate much sooner; this bound is for a host that died. */
+constexpr word GATE_NAPS = 1U << 24;
+
+struct lane {
+    word index;
+    word first_value;
+    lane_report report;
+};
+
+INLINE lane lane_begin(const kernel_arguments &arguments)
+{
+    position group = group_position(), item = item_position();
+    const word *block = arguments.block, *groups = arguments.groups;
+    word group_index = (group.z * groups[1] + group.y) * groups[0] + group.x;
+    word index = ((group_index * block[2] + item.z) * block[1] + item.y) * block[0] + item.x;
+    return {index, arguments.first_value + index * arguments.lane_step, {}};
+}
+
+/* Opaque, or the compiler spends a register on each of a chunk's offsets from the first value. */
+INLINE word lane_value(const lane &self, word ordinal)
+{
+    return opaque(self.first_value + ordinal * ABI_PATTERN_STEP);
+}
+
+INLINE void lane_note_mismatch(lane &self, word ordinal, word observed)
+{
+    lane_report &report = self.report;
+    if (report.bad_words == 0) {
+        report.first_bad_ordinal = ordinal;
+        report.first_bad_value = observed;
+    }
+    if (report.bad_words == 1)
+        report.second_bad_value = observed;
+    report.bad_words++;
+}
+
+/* Assumes no co-residency: it waits only while more lanes keep arriving. */
+INLINE void wait_for_other_lanes(hold_state *hold, word lanes)
+{
+    word seen = 0;
+#pragma unroll 1
+    for (word quiet = 0; quiet < QUIET_NAPS; quiet++) {
+        if (shared_load(&hold->over))
+            return;
+        word holding = shared_load(&hold->holding);
+        if (holding >= lanes)
+            break;
+        if (holding > seen) {
+            seen = holding;
+            quiet = 0;
+        }
+        nap();
+    }
+    shared_store(&hold->over, 1);
+}
+
+INLINE void wait_at_gate(gate *gate)
+{
+    shared_store(&gate->reached, 1);
+#pragma unroll 1
+    for (word naps = 0; naps < GATE_NAPS; naps++) {
+        if (shared_load(&gate->open))
+            return;
+        nap();
+    }
+    shared_store(&gate->open, 1);
+}
+
+/* Keeps the filled frame while other waves fill theirs, so that any overlap does its damage. */
+INLINE void lane_hold(lane &self, const kernel_arguments &arguments)
+{
+    asm volatile("" : : : "memory");
+    self.report.overlap = device_add(&arguments.hold->holding, 1) + 1;
+    wait_for_other_lanes(arguments.hold, arguments.lanes);
+    if (arguments.gate)
+        wait_at_gate(arguments.gate);
+    asm volatile("" : : : "memory");
+}
+
+INLINE void lane_end(lane &self, const kernel_arguments &arguments)
+{
+    /* The last lane out leaves the state as it was found, for the stream's next launch. */
+    if (device_add(&arguments.hold->holding, ~0U) == 1)
+        shared_store(&arguments.hold->over, 0);
+
+    /* Stamping spares the host a clearing kernel, which would sit between our packets. */
+    lane_report *destination = &arguments.reports[self.index];
+    word earlier_stamp = destination->stamp, earlier_runs = destination->runs;
+    self.report.stamp = arguments.stamp;
+    self.report.runs = earlier_stamp == arguments.stamp ? earlier_runs + 1 : 1;
+    *destination = self.report;
+}
+
+#endif

@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: MIT */
+/* All that differs between AMDGCN, built with no HIP header or device library, and nvcc. */
+#ifndef KERNELS_PLATFORM_H
+#define KERNELS_PLATFORM_H
+
+#include "kernels/abi.h"
+
+using word = abi_word;
+
+#define INLINE inline __attribute__((device, always_inline))
+#define NOT_INLINE static __attribute__((device, noinline))
+
+struct position {
+    word x, y, z;
+};
+
+#ifdef __HIP__
+
+#define KERNEL                                                                                     \
+    extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, ABI_MAX_BLOCK))) void
+#define KERNEL_WITH_REGISTERS(count) KERNEL __attribute__((amdgpu_num_vgpr(count)))
+
+using word4 = word __attribute__((ext_vector_type(4)));
+using private_word = __attribute__((address_space(5))) word;
+
+INLINE position group_position()
+{
+    return {__builtin_amdgcn_workgroup_id_x(), __builtin_amdgcn_workgroup_id_y(),
+            __builtin_amdgcn_workgroup_id_z()};
+}
+
+INLINE position item_position()
+{
+    return {__builtin_amdgcn_workitem_id_x(), __builtin_amdgcn_workitem_id_y(),
+            __builtin_amdgcn_workitem_id_z()};
+}
+
+/* About two microseconds. */
+INLINE void nap()
+{
+    __builtin_amdgcn_s_sleep(64);
+}
+
+INLINE word device_add(word *address, word value)
+{
+    return __hip_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+/* These two go past the caches, to where other lanes and the host see the word. */
+INLINE word shared_load(word *address)
+{
+    return __builtin_amdgcn_readfirstlane(
+        __hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM));
+}
+
+INLINE void shared_store(word *address, word value)
+{
+    __hip_atomic_store(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
+}
+
+/* The optimiser forgets what it knew of the value, and of memory. */
+template <class Value> INLINE void conceal(Value &value)
+{
+    asm volatile("" : "+v"(value) : : "memory");
+}
+
+/* Forgets the value alone, so that arithmetic on it stays as it is written. */
+INLINE word opaque(word value)
+{
+    asm("" : "+v"(value));
+    return value;
+}
+
+INLINE void keep_in_memory(word *array)
+{
+    asm volatile("" : : "v"((private_word *)array) : "memory");
+}
+
+/*
+ * The whole private segment, whatever size the host wrote into the descriptor. Starting from
+ * address 0 leaves no word out, wherever a compiler puts the placeholder.
+ */
+INLINE word *whole_frame(word *placeholder, word)
+{
+    keep_in_memory(placeholder);
+    word start = 0;
+    asm volatile("" : "+s"(start));
+    /* A base known to be small and aligned lets offsets fold into the instructions. */
+    return (word *)(private_word *)(unsigned long)(start & 0xff0);
+}
+
+#else
+
+#define KERNEL extern "C" __global__ __launch_bounds__(ABI_MAX_BLOCK, 2) void
+#define KERNEL_WITH_REGISTERS(count) extern "C" __global__ __maxnreg__(count) void
+
+using word4 = uint4;
+
+INLINE position group_position()
+{
+    return {blockIdx.x, blockIdx.y, blockIdx.z};
+}
+
+INLINE position item_position()
+{
+    return {threadIdx.x, threadIdx.y, threadIdx.z};
+}
+
+INLINE void nap()
+{
+    __nanosleep(2000);
+}
+
+INLINE word device_add(word *address, word value)
+{
+    return atomicAdd(address, value);
+}
+
+INLINE word shared_load(word *address)
+{
+    return *(volatile word *)address;
+}
+
+INLINE void shared_store(word *address, word value)
+{
+    *(volatile word *)address = value;
+}
+
+INLINE void conceal(word &value)
+{
+    asm volatile("" : "+r"(value) : : "memory");
+}
+
+INLINE void conceal(word *&pointer)
+{
+    asm volatile("" : "+l"(pointer) : : "memory");
+}
+
+INLINE word opaque(word value)
+{
+    asm("" : "+r"(value));
+    return value;
+}
+
+INLINE void keep_in_memory(word *array)
+{
+    asm volatile("" : : "l"(array) : "memory");
+}
+
+/* A cubin's frame cannot be rewritten, so the host raises the stack limit instead. */
+INLINE word *whole_frame(word *, word words)
+{
+    return (word *)alloca(words * sizeof(word));
+}
+
+#endif
+#endif
