@@ -7,7 +7,7 @@
  *     scratchcheck-worker run PLAN    carries out a plan file
  *
  * The supervisor sets the environment: the record, the tap, the simulator, the plan's settings,
- * the injected fault and the two variables below. Whatever the worker learns goes into the record.
+ * the injected fault and the variables below. Whatever the worker learns goes into the record.
  * It may start copies of itself, which stay in its process group.
  */
 #ifndef DRIVER_WORKER_PROTOCOL_H
@@ -17,9 +17,11 @@
 #define WORKER_DESCRIBE "describe"
 #define WORKER_RUN "run"
 
-/* The libraries to load, by absolute path: see runtime_location_find(). */
+/* The libraries to load, by absolute path. */
 #define WORKER_HIP_VARIABLE "SCRATCHCHECK_HIP_LIBRARY"
 #define WORKER_HSA_VARIABLE "SCRATCHCHECK_HSA_LIBRARY"
+/* The GPU under test, as an index among the HSA GPU agents. Unset means 0. */
+#define WORKER_AGENT_VARIABLE "SCRATCHCHECK_AGENT"
 
 enum worker_exit {
     WORKER_FINISHED = 0,    /* after a `finished` fact; wrong data is for the judge to find */
