@@ -4,6 +4,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 toolchain=${SCRATCHCHECK_TOOLCHAIN:-$root/.toolchain}
+# shellcheck disable=SC2034 # Not every script uses it.
 tools=$toolchain/tools
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }

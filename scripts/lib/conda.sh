@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 # Installs conda-forge packages with whichever conda tool the machine has.
 
+conda_advice="install micromamba, mamba or conda"
+
 conda_tool() {
     local tool
     for tool in micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}"; do
@@ -14,7 +16,7 @@ conda_tool() {
 conda_install() {
     local prefix=$1 tool
     shift
-    tool=$(conda_tool) || die "$* comes from conda-forge: install micromamba, mamba or conda"
+    tool=$(conda_tool) || die "$conda_advice, to get $* from conda-forge"
     # An empty history makes the folder an environment, so one command both starts and resumes.
     mkdir -p "$prefix/conda-meta"
     touch "$prefix/conda-meta/history"
