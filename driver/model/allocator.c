@@ -248,7 +248,7 @@ bool allocator_size_matches(const struct scratch_rules *rules, const struct pred
         return bytes == demand->use_once_bytes ||
                (prediction->whole_device_use_once && bytes == demand->retained_bytes);
     case PATH_REDUCED:
-        return is_reduced_size(rules, prediction, shape, bytes);
+        return shape->frame != 0 && is_reduced_size(rules, prediction, shape, bytes);
     default:
         return bytes == 0;
     }

@@ -12,7 +12,6 @@ enum {
     POOL_ALIGNMENT = 65536,
     MAX_QUEUES = 128,
     FIRST_USE_ONCE_MAJOR = 8,
-    FIRST_WIDE_MAJOR = 12,
 };
 
 static const char *const variable_names[SCRATCH_VARIABLE_COUNT] = {
@@ -111,7 +110,6 @@ struct scratch_rules scratch_rules_derive(const struct policy *policy,
     if (!settings)
         settings = &clean;
     const char *const *values = settings->values;
-    bool wide = gpu->gfx.major >= FIRST_WIDE_MAJOR;
     struct scratch_rules rules = {.gpu = *gpu};
 
     rules.async_reclaim = firmware_has_async_reclaim(policy, gpu) &&
@@ -123,9 +121,9 @@ struct scratch_rules scratch_rules_derive(const struct policy *policy,
     rules.may_reduce = !rules.always_retain && !is_exactly(values[SCRATCH_NO_THREAD_LIMITER], "1");
     rules.limits_pool_share = !(rules.async_reclaim && policy->async_lifts_pool_share);
 
-    rules.max_wave_bytes = wide ? policy->gfx12_max_wave_bytes : policy->max_wave_bytes;
-    rules.max_pool_bytes = saturating_multiply(wide ? policy->gfx12_pool_bytes : policy->pool_bytes,
-                                               policy->pool_is_per_xcc ? gpu->xccs : 1);
+    rules.max_wave_bytes = policy->max_wave_bytes;
+    rules.max_pool_bytes =
+        saturating_multiply(policy->pool_bytes, policy->pool_is_per_xcc ? gpu->xccs : 1);
     rules.pool_bytes = pool_size(gpu, settings, rules.max_pool_bytes);
 
     /* Releases differ on clamping this, but the pool's share always binds first. */

@@ -51,8 +51,6 @@ struct policy {
     uint64_t pool_bytes;
     bool pool_is_per_xcc;
     uint64_t max_wave_bytes;
-    uint64_t gfx12_pool_bytes;
-    uint64_t gfx12_max_wave_bytes;
     struct async_family async_families[POLICY_MAX_ASYNC_FAMILIES];
     size_t async_family_count;
     uint64_t async_limit_per_xcc;
