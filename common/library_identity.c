@@ -20,7 +20,7 @@ enum {
 
 struct search {
     uintptr_t address;
-    struct library_identity *identity;
+    struct dl_phdr_info *found;
 };
 
 static const unsigned char *segment_start(const struct dl_phdr_info *library,
@@ -28,6 +28,11 @@ static const unsigned char *segment_start(const struct dl_phdr_info *library,
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers */
     return (const unsigned char *)(library->dlpi_addr + segment->p_vaddr);
+}
+
+static bool is_read_only(const ElfW(Phdr) * segment)
+{
+    return segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R;
 }
 
 static bool holds(const struct dl_phdr_info *library, uintptr_t address)
@@ -102,7 +107,7 @@ static void read_build_id(const struct dl_phdr_info *library, struct library_ide
     uint64_t hash = 0;
     for (size_t i = 0; i < library->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R)
+        if (is_read_only(segment))
             hash = hash_bytes(hash, segment_start(library, segment), segment->p_filesz);
     }
     snprintf(identity->build_id, sizeof identity->build_id, "hash-%016" PRIx64, hash);
@@ -114,17 +119,44 @@ static int visit_library(struct dl_phdr_info *library, size_t size, void *contex
     const struct search *search = context;
     if (!holds(library, search->address))
         return 0;
-    struct library_identity *identity = search->identity;
-    if (!realpath(library->dlpi_name, identity->path))
-        snprintf(identity->path, sizeof identity->path, "%s", library->dlpi_name);
-    read_build_id(library, identity);
+    *search->found = (struct dl_phdr_info){
+        .dlpi_addr = library->dlpi_addr,
+        .dlpi_name = library->dlpi_name,
+        .dlpi_phdr = library->dlpi_phdr,
+        .dlpi_phnum = library->dlpi_phnum,
+    };
     return 1;
+}
+
+static bool find_library(const void *address, struct dl_phdr_info *library)
+{
+    struct search search = {.address = (uintptr_t)address, .found = library};
+    return dl_iterate_phdr(visit_library, &search) != 0;
 }
 
 bool library_identify(const void *address, struct library_identity *identity)
 {
     identity->path[0] = '\0';
     identity->build_id[0] = '\0';
-    struct search search = {.address = (uintptr_t)address, .identity = identity};
-    return dl_iterate_phdr(visit_library, &search) != 0;
+    struct dl_phdr_info library;
+    if (!find_library(address, &library))
+        return false;
+    if (!realpath(library.dlpi_name, identity->path))
+        snprintf(identity->path, sizeof identity->path, "%s", library.dlpi_name);
+    read_build_id(&library, identity);
+    return true;
+}
+
+bool library_contains(const void *address, const char *text)
+{
+    struct dl_phdr_info library;
+    if (!find_library(address, &library))
+        return false;
+    for (size_t i = 0; i < library.dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &library.dlpi_phdr[i];
+        if (is_read_only(segment) &&
+            memmem(segment_start(&library, segment), segment->p_filesz, text, strlen(text)))
+            return true;
+    }
+    return false;
 }

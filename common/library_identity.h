@@ -19,5 +19,7 @@ struct library_identity {
 
 /* Of the library that holds this address. Returns false, with both texts empty, if none does. */
 bool library_identify(const void *address, struct library_identity *identity);
+/* Whether the constants of the library that holds this address include the text. */
+bool library_contains(const void *address, const char *text);
 
 #endif

@@ -47,8 +47,8 @@ struct timeline_setting {
 struct timeline_process {
     uint32_t pid;
     const char *program;
-    struct timeline_library hsa, hip; /* hsa.loaded: the tap's OnLoad ran */
-    bool has_events;
+    struct timeline_library hsa, hip, cuda; /* hsa.loaded: the tap's OnLoad ran */
+    bool has_events, has_assertions;
     bool finished; /* the worker reached the end of its plan */
     struct timeline_setting *settings;
     size_t setting_count;
@@ -90,12 +90,13 @@ struct timeline_dispatch {
     uint16_t block[3];
     uint8_t wave;
     bool dynamic_stack;
-    bool settled; /* it is known to have completed, and no event of it can be outstanding */
+    bool settled; /* the worker saw it complete, and no event of it is outstanding */
     enum scratch_path path;
 };
 
 struct timeline_detail {
-    uint64_t begin_ns, end_ns, complete_ns; /* 0 if not recorded */
+    uint64_t begin_ns, end_ns, complete_ns;    /* 0 if not recorded */
+    bool wants_waves, wants_valu_instructions; /* they were being collected at submission */
     bool has_waves, has_valu_instructions;
     uint64_t waves, valu_instructions;
 };
@@ -121,6 +122,7 @@ struct timeline_operation {
     uint32_t wave_bytes; /* the stride that the runtime programmed; 0 if unknown */
     bool use_once, alternate;
     bool has_free_bytes;
+    bool end_names_other_packet;
     bool failed;  /* an ALLOC that bound nothing */
     bool crossed; /* it ended while an operation that started inside it was open */
 };
@@ -135,6 +137,7 @@ struct timeline_bad_lane {
 struct timeline_launch {
     const char *kernel, *stream, *touch;
     const char *expect; /* path names, separated by commas */
+    uint64_t ns, result_ns;
     uint64_t expect_bytes;
     bool has_expect_bytes;
     uint64_t lanes, bad_lanes, missing_lanes, repeated_lanes, words_checked;
@@ -193,6 +196,11 @@ enum problem_kind {
     PROBLEM_BROKEN,
 };
 
+enum {
+    /* HSA_STATUS_ERROR_OUT_OF_RESOURCES, which a failed scratch request gives its queue. */
+    QUEUE_STATUS_OUT_OF_RESOURCES = 0x1008
+};
+
 struct timeline_problem {
     enum problem_kind kind;
     uint32_t process, queue, dispatch, launch, step, case_line, line;
@@ -207,6 +215,7 @@ struct timeline_problem {
 
 enum moment_kind {
     MOMENT_QUEUE_CREATED,   /* item: in queues */
+    MOMENT_QUEUE_CLOSING,   /* in queues: its binding goes between this and the next */
     MOMENT_QUEUE_DESTROYED, /* in queues */
     MOMENT_DISPATCH,        /* in dispatches */
     MOMENT_OPERATION_START, /* in operations */
@@ -263,7 +272,7 @@ struct timeline {
     struct timeline_moment *moments;
     size_t moment_count;
 
-    struct text_pool *texts;
+    struct json_t *texts; /* every text is a key of this object */
 };
 
 /* A record that was cut off is read as far as it goes. A corrupt one gives NULL and "path:line". */

@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/timeline/timeline.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/record.h"
+#include "common/utf8.h"
+#include "driver/base/memory.h"
+#include "driver/timeline/reader.h"
+
+enum {
+    /* Leaves room for a record that was reformatted, with spaces between its members. */
+    MAX_LINE_BYTES = 4 * FACT_MAX_BYTES,
+    /* Every count then fits an index. */
+    MAX_LINES = 1000000000,
+};
+
+struct line {
+    char text[MAX_LINE_BYTES];
+    size_t length;
+    bool is_whole; /* it ends in a newline */
+};
+
+/* Stops at the end of the line, or where the buffer is full. */
+static bool next_line(FILE *stream, struct line *line)
+{
+    size_t length = 0;
+    int byte = 0;
+    while (length < sizeof line->text && (byte = getc_unlocked(stream)) != EOF && byte != '\n')
+        line->text[length++] = (char)byte;
+    line->length = length;
+    line->is_whole = byte == '\n';
+    return line->is_whole || length;
+}
+
+static bool is_blank(const char *text, size_t length)
+{
+    while (length &&
+           (text[length - 1] == ' ' || text[length - 1] == '\t' || text[length - 1] == '\r'))
+        length--;
+    return length == 0;
+}
+
+static const struct fact_reader *find_reader(const char *kind)
+{
+    static const struct fact_reader *const tables[] = {event_facts, queue_facts, worker_facts,
+                                                       simulator_facts, setup_facts};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const struct fact_reader *row = tables[i]; row->kind; row++) {
+            if (strcmp(row->kind, kind) == 0)
+                return row;
+        }
+    }
+    return NULL;
+}
+
+static bool read_fact(struct reader *reader)
+{
+    const char *kind = json_string_value(json_object_get(reader->fact, "fact"));
+    if (!reader->timeline->header.origin && !(kind && strcmp(kind, "header") == 0))
+        return error_set(reader->error, "this is not a record: it does not start with a header");
+    if (!kind)
+        return error_set(reader->error, "the line has no 'fact' that names its kind");
+    const struct fact_reader *row = find_reader(kind);
+    if (!row) {
+        reader->timeline->unknown_fact_count++;
+        return true;
+    }
+    reader->pid = field_number32(reader, "pid");
+    reader->tid = field_number32(reader, "tid");
+    reader->ns = field_number(reader, "ns");
+    row->read(reader);
+    return !reader->failed || error_prefix(reader->error, "in this '%s' fact, ", row->kind);
+}
+
+static bool read_line(struct reader *reader, const struct line *line)
+{
+    if (reader->line > MAX_LINES)
+        return error_set(reader->error, "a record may have %d lines at most", MAX_LINES);
+    if (line->length == sizeof line->text)
+        return error_set(reader->error, "the line is over %d bytes long", MAX_LINE_BYTES - 1);
+    const size_t mark = strlen(UTF8_BYTE_ORDER_MARK);
+    const size_t skipped =
+        line->length >= mark && memcmp(line->text, UTF8_BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+    if (is_blank(line->text + skipped, line->length - skipped))
+        return true;
+
+    json_error_t problem;
+    reader->fact = json_loadb(line->text + skipped, line->length - skipped, 0, &problem);
+    if (!reader->fact) {
+        const bool was_cut_off = !line->is_whole && reader->timeline->header.origin;
+        return was_cut_off || error_set(reader->error, "the line is not JSON: %s", problem.text);
+    }
+    const bool is_valid = read_fact(reader);
+    json_decref(reader->fact);
+    return is_valid;
+}
+
+static bool read_lines(struct reader *reader, FILE *stream, const char *name)
+{
+    struct line *line = memory_zeroed(1, sizeof *line);
+    bool is_valid = true;
+    while (is_valid && next_line(stream, line)) {
+        reader->line++;
+        is_valid = read_line(reader, line);
+    }
+    free(line);
+    if (ferror(stream))
+        return error_set(reader->error, "cannot read %s: %s", name, strerror(errno));
+    if (!is_valid)
+        return error_prefix(reader->error, "%s:%u: ", name, reader->line);
+    if (!reader->timeline->header.origin)
+        return error_set(reader->error, "%s: the record is empty", name);
+    return true;
+}
+
+static void reader_free(struct reader *reader)
+{
+    for (size_t i = 0; i < reader->timeline->process_count; i++)
+        free(reader->process_states[i].unsettled_launches);
+    for (size_t i = 0; i < reader->timeline->queue_count; i++)
+        free(reader->queue_states[i].dispatches);
+    free(reader->process_states);
+    free(reader->queue_states);
+    free(reader->launch_states);
+    struct index_map *const maps[] = {
+        &reader->processes_by_pid,      &reader->agents_by_ordinal,
+        &reader->queues_by_id,          &reader->queues_by_address,
+        &reader->launches_by_id,        &reader->first_waiting_by_tag,
+        &reader->last_waiting_by_tag,   &reader->open_operations_by_thread,
+        &reader->open_limits_by_thread,
+    };
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        index_map_free(maps[i]);
+}
+
+struct timeline *timeline_read_stream(FILE *stream, const char *name, struct error *error)
+{
+    struct timeline *timeline = memory_zeroed(1, sizeof *timeline);
+    timeline->texts = memory_require(json_object());
+    timeline->end.log_tail = "";
+
+    struct reader reader = {.timeline = timeline, .error = error};
+    const bool is_valid = read_lines(&reader, stream, name);
+    if (is_valid)
+        paths_derive(&reader);
+    reader_free(&reader);
+    if (is_valid)
+        return timeline;
+    timeline_free(timeline);
+    return NULL;
+}
+
+struct timeline *timeline_read(const char *path, struct error *error)
+{
+    FILE *stream = fopen(path, "re");
+    if (!stream) {
+        error_set(error, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    struct timeline *timeline = timeline_read_stream(stream, path, error);
+    fclose(stream);
+    return timeline;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    if (!timeline)
+        return;
+    for (size_t i = 0; i < timeline->process_count; i++)
+        free(timeline->processes[i].settings);
+    free(timeline->processes);
+    free(timeline->agents);
+    free(timeline->queues);
+    free(timeline->dispatches);
+    free(timeline->details);
+    free(timeline->operations);
+    free(timeline->launches);
+    free(timeline->bad_lanes);
+    free(timeline->limits);
+    free(timeline->memory_readings);
+    free(timeline->checks);
+    free(timeline->bindings);
+    free(timeline->problems);
+    free(timeline->moments);
+    json_decref(timeline->texts);
+    free(timeline);
+}
+
+const char *timeline_setting(const struct timeline_process *process, const char *name)
+{
+    for (size_t i = 0; i < process->setting_count; i++) {
+        if (strcmp(process->settings[i].name, name) == 0)
+            return process->settings[i].value;
+    }
+    return NULL;
+}

@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: MIT */
+/* The worker's facts: launches and their results, readings, checks, and how it ended. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "driver/base/memory.h"
+#include "driver/timeline/reader.h"
+
+/* Unlike the tap's facts, the worker's can name an agent that the record lacks. */
+static uint32_t agent_if_known(struct reader *reader)
+{
+    const uint32_t ordinal = field_exists(reader, "agent") ? field_number32(reader, "agent")
+                                                           : reader->timeline->header.agent;
+    return index_map_get(&reader->agents_by_ordinal, reader_process(reader), ordinal);
+}
+
+static uint32_t find_launch(struct reader *reader, uint64_t id)
+{
+    const uint32_t launch = index_map_get(&reader->launches_by_id, reader_process(reader), id);
+    if (launch == TIMELINE_NONE)
+        reader_fail(reader, "no earlier fact introduces launch %" PRIu64, id);
+    return launch;
+}
+
+static void await_packet(struct reader *reader, uint32_t process, uint64_t tag, uint32_t launch)
+{
+    if (index_map_get(&reader->first_waiting_by_tag, process, tag) == TIMELINE_NONE) {
+        index_map_set(&reader->first_waiting_by_tag, process, tag, launch);
+    } else {
+        const uint32_t last = index_map_get(&reader->last_waiting_by_tag, process, tag);
+        reader->launch_states[last].next_with_tag = launch;
+    }
+    index_map_set(&reader->last_waiting_by_tag, process, tag, launch);
+}
+
+void launch_join_packet(struct reader *reader, uint64_t tag, uint32_t dispatch)
+{
+    const uint32_t process = reader_process(reader);
+    const uint32_t launch = index_map_get(&reader->first_waiting_by_tag, process, tag);
+    if (launch == TIMELINE_NONE)
+        return;
+    index_map_set(&reader->first_waiting_by_tag, process, tag,
+                  reader->launch_states[launch].next_with_tag);
+    reader->timeline->launches[launch].dispatch = dispatch;
+    reader->timeline->dispatches[dispatch].launch = launch;
+}
+
+static void read_launch(struct reader *reader)
+{
+    struct timeline *timeline = reader->timeline;
+    struct timeline_launch launch = {
+        .kernel = field_text(reader, "kernel"),
+        .stream = field_text(reader, "stream"),
+        .touch = field_text(reader, "touch"),
+        .expect = field_text(reader, "expect"),
+        .ns = reader->ns,
+        .expect_bytes = field_number(reader, "expect_bytes"),
+        .has_expect_bytes = field_exists(reader, "expect_bytes"),
+        .first_bad = TIMELINE_NONE,
+        .process = reader_process(reader),
+        .agent = agent_if_known(reader),
+        .dispatch = TIMELINE_NONE,
+        .id = field_number32(reader, "launch"),
+        .step = field_number32(reader, "step"),
+        .case_line = field_number32(reader, "line"),
+        .line = reader->line,
+        .frame = field_number32(reader, "frame"),
+        .wave = field_number32(reader, "wave"),
+    };
+    field_dimensions(reader, "grid", UINT32_MAX, launch.grid);
+    field_dimensions(reader, "block", UINT32_MAX, launch.block);
+
+    const uint32_t index = (uint32_t)timeline->launch_count;
+    *ARRAY_APPEND(timeline->launches, timeline->launch_count) = launch;
+    reader->launch_states = array_grow(reader->launch_states, index, sizeof *reader->launch_states);
+    reader->launch_states[index].next_with_tag = TIMELINE_NONE;
+    struct process_state *process = &reader->process_states[launch.process];
+    *ARRAY_APPEND(process->unsettled_launches, process->unsettled_launch_count) = index;
+    index_map_set(&reader->launches_by_id, launch.process, launch.id, index);
+    if (field_exists(reader, "tag"))
+        await_packet(reader, launch.process, field_number(reader, "tag"), index);
+    reader_add_moment(reader, MOMENT_LAUNCH, index);
+}
+
+static struct timeline_bad_lane read_bad_lane(struct reader *reader)
+{
+    return (struct timeline_bad_lane){
+        .lane = field_number(reader, "lane"),
+        .word = field_number(reader, "word"),
+        .expected = field_number(reader, "expected"),
+        .observed = field_number(reader, "observed"),
+        .has_owner = field_exists(reader, "owner_lane"),
+        .owner_launch = field_number(reader, "owner_launch"),
+        .owner_lane = field_number(reader, "owner_lane"),
+        .owner_word = field_number(reader, "owner_word"),
+    };
+}
+
+static void read_result(struct reader *reader)
+{
+    struct timeline *timeline = reader->timeline;
+    const uint32_t index = find_launch(reader, field_required_number(reader, "launch"));
+    if (reader->failed)
+        return;
+    struct timeline_launch *launch = &timeline->launches[index];
+    launch->result_line = reader->line;
+    launch->result_ns = reader->ns;
+    launch->lanes = field_number(reader, "lanes");
+    launch->bad_lanes = field_number(reader, "bad_lanes");
+    launch->missing_lanes = field_number(reader, "missing_lanes");
+    launch->repeated_lanes = field_number(reader, "repeated_lanes");
+    launch->words_checked = field_number(reader, "words_checked");
+    launch->overlap = field_number32(reader, "overlap");
+    if (field_exists(reader, "lane")) {
+        launch->first_bad = (uint32_t)timeline->bad_lane_count;
+        *ARRAY_APPEND(timeline->bad_lanes, timeline->bad_lane_count) = read_bad_lane(reader);
+    }
+    reader_add_moment(reader, MOMENT_RESULT, index);
+}
+
+/* A queue starts its packets in order, so those before a settled one have made their requests. */
+static void settle_launch(struct reader *reader, uint32_t index)
+{
+    struct timeline_launch *launch = &reader->timeline->launches[index];
+    launch->settled = true;
+    if (launch->dispatch == TIMELINE_NONE)
+        return;
+    struct timeline_dispatch *dispatch = &reader->timeline->dispatches[launch->dispatch];
+    dispatch->settled = true;
+    queue_note_reached(&reader->queue_states[dispatch->queue], dispatch->index + 1);
+}
+
+static void settle_listed(struct reader *reader, const json_t *ids)
+{
+    if (!json_is_array(ids))
+        reader_fail(reader, "'launches' must be a list of numbers");
+    for (size_t i = 0; i < json_array_size(ids) && !reader->failed; i++) {
+        const json_t *id = json_array_get(ids, i);
+        if (!json_is_integer(id))
+            reader_fail(reader, "'launches' must be a list of numbers");
+        const uint32_t launch = find_launch(reader, (uint64_t)json_integer_value(id));
+        if (!reader->failed)
+            settle_launch(reader, launch);
+    }
+}
+
+static void settle_all(struct reader *reader, struct process_state *process)
+{
+    for (size_t i = 0; i < process->unsettled_launch_count; i++)
+        settle_launch(reader, process->unsettled_launches[i]);
+    free(process->unsettled_launches);
+    process->unsettled_launches = NULL;
+    process->unsettled_launch_count = 0;
+}
+
+static void read_settled(struct reader *reader)
+{
+    if (!field_flag(reader, "settled")) {
+        reader_add_problem(reader, PROBLEM_UNSETTLED);
+        return;
+    }
+    const uint32_t process = reader_process(reader);
+    const json_t *ids = json_object_get(reader->fact, "launches");
+    if (ids)
+        settle_listed(reader, ids);
+    else
+        settle_all(reader, &reader->process_states[process]);
+    reader_add_moment(reader, MOMENT_SETTLED, process);
+}
+
+static void read_memory(struct reader *reader)
+{
+    struct timeline *timeline = reader->timeline;
+    reader_add_moment(reader, MOMENT_MEMORY, timeline->memory_reading_count);
+    *ARRAY_APPEND(timeline->memory_readings, timeline->memory_reading_count) =
+        (struct timeline_memory){
+            .process = reader_process(reader),
+            .agent = agent_if_known(reader),
+            .step = field_number32(reader, "step"),
+            .line = reader->line,
+            .label = field_text(reader, "label"),
+            .free_bytes = field_number(reader, "free_bytes"),
+            .total_bytes = field_number(reader, "total_bytes"),
+            .host_bytes = field_number(reader, "host_bytes"),
+            .ns = reader->ns,
+        };
+}
+
+static void read_check(struct reader *reader)
+{
+    struct timeline *timeline = reader->timeline;
+    *ARRAY_APPEND(timeline->checks, timeline->check_count) = (struct timeline_check){
+        .process = reader_process(reader),
+        .step = field_number32(reader, "step"),
+        .case_line = field_number32(reader, "line"),
+        .line = reader->line,
+        .kind = field_text(reader, "kind"),
+        .from = field_text(reader, "from"),
+        .to = field_text(reader, "to"),
+        .limit = field_number(reader, "limit"),
+    };
+}
+
+static void link_launch(struct reader *reader, struct timeline_problem *problem)
+{
+    if (field_exists(reader, "launch"))
+        problem->launch = find_launch(reader, field_number(reader, "launch"));
+    if (problem->launch != TIMELINE_NONE)
+        problem->dispatch = reader->timeline->launches[problem->launch].dispatch;
+}
+
+static void read_call_failed(struct reader *reader)
+{
+    struct timeline_problem *problem = reader_add_problem(reader, PROBLEM_CALL_FAILED);
+    problem->name = field_text(reader, "call");
+    problem->wanted = field_flag(reader, "expected");
+    link_launch(reader, problem);
+}
+
+static void read_check_failed(struct reader *reader)
+{
+    struct timeline_problem *problem = reader_add_problem(reader, PROBLEM_CHECK_FAILED);
+    problem->name = field_text(reader, "symptom");
+    problem->layer = field_text(reader, "layer");
+    problem->expected = field_text(reader, "expected");
+    problem->observed = field_text(reader, "observed");
+    link_launch(reader, problem);
+}
+
+static void read_skip(struct reader *reader)
+{
+    reader_add_problem(reader, PROBLEM_SKIP);
+}
+
+static void read_broken(struct reader *reader)
+{
+    reader_add_problem(reader, PROBLEM_BROKEN);
+}
+
+static void read_finished(struct reader *reader)
+{
+    const uint32_t process = reader_process(reader);
+    reader->timeline->processes[process].finished = true;
+}
+
+const struct fact_reader worker_facts[] = {
+    {"launch", read_launch},
+    {"result", read_result},
+    {"settled", read_settled},
+    {"memory", read_memory},
+    {"check", read_check},
+    {"call-failed", read_call_failed},
+    {"check-failed", read_check_failed},
+    {"skip", read_skip},
+    {"broken", read_broken},
+    {"finished", read_finished},
+    {0},
+};

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: MIT */
+#include "tap/events.h"
+
+#include <errno.h>
+
+#include "common/fault.h"
+#include "tap/agents.h"
+#include "tap/packets.h"
+#include "tap/queues.h"
+
+enum {
+    /* The queue's lane size field is a wave's bytes over this, whatever the wave's width. */
+    LANE_SIZE_DIVISOR = 64
+};
+
+static const struct {
+    const char *operation;
+    const char *edge;
+} kinds[] = {
+    [HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_START] = {"alloc", "start"},
+    [HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_END] = {"alloc", "end"},
+    [HSA_AMD_TOOL_EVENT_SCRATCH_FREE_START] = {"free", "start"},
+    [HSA_AMD_TOOL_EVENT_SCRATCH_FREE_END] = {"free", "end"},
+    [HSA_AMD_TOOL_EVENT_SCRATCH_ASYNC_RECLAIM_START] = {"reclaim", "start"},
+    [HSA_AMD_TOOL_EVENT_SCRATCH_ASYNC_RECLAIM_END] = {"reclaim", "end"},
+};
+
+static hsa_amd_tool_event chained[SCRATCH_EVENT_KINDS];
+/* The drop-event fault: the first ALLOC END goes unrecorded. */
+static atomic_bool drop_next_alloc_end;
+
+/*
+ * The event of a failed request looks like a use-once grant, and a reduced grant is not marked. The
+ * queue's fields tell them apart. They hold still: only this thread returns use-once scratch.
+ */
+static void add_outcome(struct fact *fact, const hsa_amd_event_scratch_alloc_end_t *end)
+{
+    const struct queue *queue = queue_find(end->queue);
+    if (!queue || queue->intercepted || (end->flags & HSA_AMD_EVENT_SCRATCH_ALLOC_FLAG_ALT))
+        return;
+    const bool use_once = end->flags & HSA_AMD_EVENT_SCRATCH_ALLOC_FLAG_USE_ONCE;
+    if (use_once && !queue_has_use_once_scratch(queue)) {
+        fact_flag(fact, "failed", true);
+        agent_add_free_bytes(queue->agent, fact);
+        return;
+    }
+    const uint64_t wave_bytes =
+        (uint64_t)queue->shared->scratch_wave64_lane_byte_size * LANE_SIZE_DIVISOR;
+    fact_number(fact, "wave_bytes", wave_bytes);
+    if (end->size < end->num_slots * wave_bytes)
+        agent_add_free_bytes(queue->agent, fact);
+}
+
+static void record_event(hsa_amd_tool_event_t event)
+{
+    /* Every kind of event starts with these members. */
+    const hsa_amd_event_scratch_free_start_t *common = event.scratch_free_start;
+    struct fact fact;
+    fact_begin(&fact, "event");
+    fact_number(&fact, "queue", queue_id(common->queue));
+    fact_text(&fact, "operation", kinds[common->kind].operation);
+    fact_text(&fact, "edge", kinds[common->kind].edge);
+    if (common->flags & HSA_AMD_EVENT_SCRATCH_ALLOC_FLAG_USE_ONCE)
+        fact_flag(&fact, "use_once", true);
+    if (common->flags & HSA_AMD_EVENT_SCRATCH_ALLOC_FLAG_ALT)
+        fact_flag(&fact, "alternate", true);
+
+    if (common->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_START) {
+        struct queue *queue = queue_find(common->queue);
+        if (queue)
+            packets_record_reached(queue, event.scratch_alloc_start->dispatch_id);
+        fact_number(&fact, "index", event.scratch_alloc_start->dispatch_id);
+    } else if (common->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_END) {
+        if (atomic_exchange(&drop_next_alloc_end, false))
+            return;
+        fact_number(&fact, "index", event.scratch_alloc_end->dispatch_id);
+        fact_number(&fact, "bytes", event.scratch_alloc_end->size);
+        fact_number(&fact, "slots", event.scratch_alloc_end->num_slots);
+        add_outcome(&fact, event.scratch_alloc_end);
+    }
+    record_write(record_from_environment(), &fact);
+}
+
+static hsa_status_t on_event(hsa_amd_tool_event_t event)
+{
+    const int saved_errno = errno;
+    record_event(event);
+    errno = saved_errno;
+    const hsa_amd_tool_event handler =
+        chained[event.none->kind - HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_START];
+    return handler ? handler(event) : HSA_STATUS_SUCCESS;
+}
+
+void events_subscribe(hsa_amd_tool_event handlers[SCRATCH_EVENT_KINDS])
+{
+    atomic_store(&drop_next_alloc_end, fault_from_environment() == FAULT_DROP_EVENT);
+    for (size_t i = 0; i < SCRATCH_EVENT_KINDS; i++) {
+        /* Not every release clears the handlers between a shut-down and the next start. */
+        if (handlers[i] != on_event)
+            chained[i] = handlers[i];
+        handlers[i] = on_event;
+    }
+}
+
+static void begin_limit_fact(struct fact *fact, hsa_agent_t agent, size_t bytes, const char *edge)
+{
+    fact_begin(fact, "async-limit");
+    fact_number(fact, "agent", agent_ordinal(agent));
+    fact_number(fact, "bytes", bytes);
+    fact_text(fact, "edge", edge);
+}
+
+static hsa_status_t set_async_limit(hsa_agent_t agent, size_t bytes)
+{
+    struct fact fact;
+    begin_limit_fact(&fact, agent, bytes, "start");
+    record_write(record_from_environment(), &fact);
+    const hsa_status_t status = next.hsa_amd_agent_set_async_scratch_limit(agent, bytes);
+    begin_limit_fact(&fact, agent, bytes, "end");
+    fact_number(&fact, "status", status);
+    record_write(record_from_environment(), &fact);
+    return status;
+}
+
+void events_wrap(struct api *wrappers)
+{
+    wrappers->hsa_amd_agent_set_async_scratch_limit = set_async_limit;
+}

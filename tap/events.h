@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* ROCr's scratch events, and the call by which a program changes the async limit. */
+#ifndef TAP_EVENTS_H
+#define TAP_EVENTS_H
+
+#include "tap/api.h"
+
+/* Takes over the handlers, and goes on calling those that were there. */
+void events_subscribe(hsa_amd_tool_event handlers[SCRATCH_EVENT_KINDS]);
+void events_wrap(struct api *wrappers);
+
+#endif

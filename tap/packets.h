@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* Records each kernel dispatch packet when its doorbell rings, before the firmware hears of it. */
+#ifndef TAP_PACKETS_H
+#define TAP_PACKETS_H
+
+#include "tap/queues.h"
+
+void packets_wrap(struct api *wrappers, bool with_dispatch_times);
+/* For a packet that the firmware has reached, in case it did so without the tap seeing a ring. */
+void packets_record_reached(struct queue *queue, uint64_t index);
+
+#endif
