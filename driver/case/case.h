@@ -46,7 +46,8 @@ struct test_case {
     char *about;
     char *reference; /* the upstream fix or report that it guards, or NULL */
     enum tier tier;
-    bool disruptive; /* on hardware it runs only when asked for, and alone on its GPU */
+    bool disruptive;  /* on hardware it runs only when asked for, and alone on its GPU */
+    bool poison_heap; /* so that the runtime crashes if it uses memory that it has freed */
     uint64_t processes;
     uint64_t timeout_seconds; /* 0: the default */
     struct arguments needs;
@@ -91,13 +92,20 @@ const char *case_sim_fault(const struct test_case *test_case);
 void case_init(struct test_case *test_case, const char *name, const char *about);
 /* The result is valid until the next step is added to the same list. */
 struct step *steps_add(struct steps *steps, enum action action);
+void steps_add_copy(struct steps *steps, const struct step *original);
+/* Nested steps included. */
+size_t steps_total(const struct steps *steps);
+void steps_free(struct steps *steps);
 void arguments_set(struct arguments *arguments, const char *key, const char *format, ...)
     PRINTF_LIKE(3);
 /* NULL if the key is absent. */
 const char *arguments_get(const struct arguments *arguments, const char *key);
+void arguments_remove(struct arguments *arguments, size_t index);
+void arguments_free(struct arguments *arguments);
 /* Validates, and marks the case disruptive if its steps are. */
 bool case_check(struct test_case *test_case, struct error *error);
 void case_write(const struct test_case *test_case, FILE *stream);
+struct test_case case_copy(const struct test_case *original);
 void case_free(struct test_case *test_case);
 
 #endif

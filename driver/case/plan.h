@@ -132,6 +132,11 @@ struct plan {
     uint64_t resident_bytes; /* the host memory that simulating it is predicted to take */
 };
 
+static inline uint64_t plan_axes_product(const uint64_t axes[PLAN_AXES])
+{
+    return axes[0] * axes[1] * axes[2];
+}
+
 /* As a case spells them. */
 const char *action_name(enum action action);
 const char *launch_touch_name(enum launch_touch touch);

@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: MIT */
+/* A case in memory. */
+#include "driver/case/case.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/document.h"
+#include "driver/base/memory.h"
+#include "driver/case/language.h"
+
+static struct argument *arguments_find(const struct arguments *arguments, const char *key)
+{
+    for (size_t i = 0; i < arguments->count; i++)
+        if (name_equals(arguments->items[i].key, key))
+            return &arguments->items[i];
+    return NULL;
+}
+
+const char *arguments_get(const struct arguments *arguments, const char *key)
+{
+    const struct argument *argument = arguments_find(arguments, key);
+    return argument ? argument->text : NULL;
+}
+
+void arguments_set(struct arguments *arguments, const char *key, const char *format, ...)
+{
+    char *text = NULL;
+    va_list values;
+    va_start(values, format);
+    const int length = vasprintf(&text, format, values);
+    va_end(values);
+
+    struct argument *argument = arguments_find(arguments, key);
+    if (!argument) {
+        argument = ARRAY_APPEND(arguments->items, arguments->count);
+        argument->key = text_copy(key);
+    }
+    free(argument->text);
+    argument->text = memory_require(length < 0 ? NULL : text);
+}
+
+void arguments_remove(struct arguments *arguments, size_t index)
+{
+    struct argument *argument = &arguments->items[index];
+    free(argument->key);
+    free(argument->text);
+    memmove(argument, argument + 1, (--arguments->count - index) * sizeof *argument);
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    while (arguments->count > 0)
+        arguments_remove(arguments, arguments->count - 1);
+    free(arguments->items);
+    arguments->items = NULL;
+}
+
+static struct arguments arguments_copy(const struct arguments *from)
+{
+    struct arguments copy = {0};
+    for (size_t i = 0; i < from->count; i++)
+        *ARRAY_APPEND(copy.items, copy.count) = (struct argument){
+            .key = text_copy(from->items[i].key),
+            .text = text_copy(from->items[i].text),
+            .line = from->items[i].line,
+        };
+    return copy;
+}
+
+struct step *steps_add(struct steps *steps, enum action action)
+{
+    struct step *step = ARRAY_APPEND(steps->items, steps->count);
+    step->action = action;
+    return step;
+}
+
+void steps_add_copy(struct steps *steps, const struct step *original)
+{
+    struct step *step = steps_add(steps, original->action);
+    step->line = original->line;
+    step->arguments = arguments_copy(&original->arguments);
+    for (size_t i = 0; i < original->body.count; i++)
+        steps_add_copy(&step->body, &original->body.items[i]);
+}
+
+size_t steps_total(const struct steps *steps)
+{
+    size_t total = steps->count;
+    for (size_t i = 0; i < steps->count; i++)
+        total += steps_total(&steps->items[i].body);
+    return total;
+}
+
+void steps_free(struct steps *steps)
+{
+    for (size_t i = 0; i < steps->count; i++) {
+        arguments_free(&steps->items[i].arguments);
+        steps_free(&steps->items[i].body);
+    }
+    free(steps->items);
+    *steps = (struct steps){0};
+}
+
+void case_init(struct test_case *test_case, const char *name, const char *about)
+{
+    *test_case = (struct test_case){
+        .name = text_copy(name),
+        .about = text_copy(about),
+        .tier = TIER_STANDARD,
+        .processes = 1,
+    };
+}
+
+struct test_case case_copy(const struct test_case *original)
+{
+    struct test_case copy = *original;
+    copy.name = text_copy(original->name);
+    copy.path = text_copy(original->path);
+    copy.about = text_copy(original->about);
+    copy.reference = text_copy(original->reference);
+    for (const struct section *section = sections; section->name; section++)
+        *case_section(&copy, section) = arguments_copy(case_section(&copy, section));
+    copy.steps = (struct steps){0};
+    for (size_t i = 0; i < original->steps.count; i++)
+        steps_add_copy(&copy.steps, &original->steps.items[i]);
+    return copy;
+}
+
+void case_free(struct test_case *test_case)
+{
+    free(test_case->name);
+    free(test_case->path);
+    free(test_case->about);
+    free(test_case->reference);
+    for (const struct section *section = sections; section->name; section++)
+        arguments_free(case_section(test_case, section));
+    steps_free(&test_case->steps);
+    *test_case = (struct test_case){0};
+}
+
+void case_list_free(struct case_list *cases)
+{
+    for (size_t i = 0; i < cases->count; i++)
+        case_free(&cases->items[i]);
+    free(cases->items);
+    *cases = (struct case_list){0};
+}
+
+/* For a section of a case that has been checked, and so cannot fail. */
+static void evaluate_checked(const struct key *keys, const struct arguments *arguments,
+                             void *object)
+{
+    unsigned line = 0;
+    struct error unused;
+    keys_evaluate(keys, arguments, &(struct scale){0}, object, &line, &unused);
+}
+
+char *case_sim_overrides(const struct test_case *test_case)
+{
+    /* The machine description's names for the first keys of `sim`. */
+    static const char *const properties[] = {"fw_version", "vram_bytes", "bar"};
+    struct sim_requests requests;
+    evaluate_checked(sim_keys, &test_case->sim, &requests);
+
+    char *overrides = text_copy("");
+    for (size_t i = 0; i < COUNT_OF(properties); i++) {
+        char *value = key_format(&sim_keys[i], &requests);
+        if (!value)
+            continue;
+        char *longer = text_format("%s:%s=%s", overrides, properties[i], value);
+        free(overrides);
+        free(value);
+        overrides = longer;
+    }
+    return overrides;
+}
+
+const char *case_sim_fault(const struct test_case *test_case)
+{
+    struct sim_requests requests;
+    evaluate_checked(sim_keys, &test_case->sim, &requests);
+    return requests.inject == PLAN_UNSET ? NULL : provoking_faults[requests.inject];
+}
+
+uint64_t case_gpu_count(const struct test_case *test_case)
+{
+    struct needs needs;
+    evaluate_checked(needs_keys, &test_case->needs, &needs);
+    return needs.gpus;
+}

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/case/resolve.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/memory.h"
+#include "driver/case/footprint.h"
+#include "driver/case/language.h"
+
+struct resolver {
+    const struct case_target *target;
+    struct scratch_rules rules; /* as of the step at hand */
+    struct plan *plan;
+    uint64_t step_count;
+    unsigned line;
+    struct error *error;
+};
+
+/* The first reason stands. Takes the text. */
+static void skip(struct resolver *resolver, char *reason)
+{
+    if (resolver->plan->skip_reason)
+        free(reason);
+    else
+        resolver->plan->skip_reason = reason;
+}
+
+/* Takes the value. */
+static void set_variable(struct resolver *resolver, const char *name, char *value)
+{
+    struct plan *plan = resolver->plan;
+    *ARRAY_APPEND(plan->variables, plan->variable_count) =
+        (struct plan_variable){.name = text_copy(name), .value = value};
+}
+
+static void derive_rules(struct resolver *resolver)
+{
+    const struct plan *plan = resolver->plan;
+    struct scratch_settings settings = {0};
+    for (size_t i = 0; i < plan->variable_count; i++)
+        scratch_settings_set(&settings, plan->variables[i].name, plan->variables[i].value);
+    resolver->rules =
+        scratch_rules_derive(resolver->target->policy, resolver->target->geometry, &settings);
+}
+
+static void resolve_env(struct resolver *resolver, const struct test_case *test_case)
+{
+    for (size_t i = 0; i < test_case->env.count; i++)
+        set_variable(resolver, test_case->env.items[i].key,
+                     text_copy(test_case->env.items[i].text));
+    if (test_case->poison_heap) {
+        /* glibc overwrites what is freed, but not while it sits in a thread's cache. */
+        set_variable(resolver, "MALLOC_PERTURB_", text_copy("165"));
+        set_variable(resolver, "GLIBC_TUNABLES", text_copy("glibc.malloc.tcache_count=0"));
+    }
+    derive_rules(resolver);
+}
+
+static bool resolve_limits(struct resolver *resolver, const struct arguments *arguments)
+{
+    const struct scratch_rules *rules = &resolver->rules;
+    const struct scale scale = {.rules = rules, .wave = rules->gpu.wave, .block = 1};
+    struct limits limits;
+    if (!keys_evaluate(limits_keys, arguments, &scale, &limits, &resolver->line, resolver->error))
+        return false;
+    if (limits.use_once != PLAN_UNSET) {
+        /* To the async variable 0 means the default, and one byte retains nothing either. */
+        const uint64_t bytes = rules->async_reclaim && limits.use_once == 0 ? 1 : limits.use_once;
+        set_variable(resolver, scratch_variable_name(scratch_rules_limit_variable(rules)),
+                     text_format("%" PRIu64, bytes));
+    }
+    if (limits.hardware_queues != PLAN_UNSET)
+        set_variable(resolver, "GPU_MAX_HW_QUEUES",
+                     text_format("%" PRIu64, limits.hardware_queues));
+    if (limits.stack != PLAN_UNSET)
+        *ARRAY_APPEND(resolver->plan->steps, resolver->plan->step_count) = (struct plan_step){
+            .action = ACTION_SET_STACK_LIMIT,
+            .line = arguments->items[0].line,
+            .bytes = limits.stack,
+        };
+    derive_rules(resolver);
+    return true;
+}
+
+static void need_feature(struct resolver *resolver, uint64_t wanted, bool present,
+                         const char *feature)
+{
+    if (wanted != PLAN_UNSET && (wanted != 0) != present)
+        skip(resolver,
+             text_format("needs a GPU and runtime %s %s", wanted ? "with" : "without", feature));
+}
+
+static bool resolve_needs(struct resolver *resolver, const struct test_case *test_case)
+{
+    const struct case_target *target = resolver->target;
+    const struct gpu_geometry *gpu = target->geometry;
+    struct needs needs;
+    if (!keys_evaluate(needs_keys, &test_case->needs, &(struct scale){0}, &needs, &resolver->line,
+                       resolver->error))
+        return false;
+
+    struct gfx_version gfx;
+    if (gfx_version_parse(needs.target, &gfx) && memcmp(&gfx, &gpu->gfx, sizeof gfx) != 0)
+        skip(resolver, text_format("needs a %s", needs.target));
+    if (needs.cus != PLAN_UNSET && needs.cus != gpu->cus)
+        skip(resolver, text_format("needs a GPU with %" PRIu64 " CUs", needs.cus));
+    if (needs.gpus > target->gpu_count)
+        skip(resolver, text_format("needs %" PRIu64 " GPUs", needs.gpus));
+    need_feature(resolver, needs.async_reclaim, resolver->rules.async_reclaim, "async reclaim");
+    need_feature(resolver, needs.alternate, resolver->rules.alternate, "alternate scratch");
+    need_feature(resolver, needs.events, target->has_events, "scratch events");
+    need_feature(resolver, needs.several_xccs, gpu->xccs > 1, "several XCCs");
+    if (case_sim_fault(test_case) && !target->simulated)
+        skip(resolver, text_format("only the simulator can inject %s", case_sim_fault(test_case)));
+    return true;
+}
+
+/* What a step needs goes without saying in the case. */
+static void apply_step(struct resolver *resolver, const struct plan_step *step)
+{
+    struct scratch_rules *rules = &resolver->rules;
+    if (step->action == ACTION_LAUNCH && step->launch.wave < rules->gpu.wave)
+        skip(resolver, text_format("needs a GPU with wave%" PRIu64, step->launch.wave));
+    if (step->action == ACTION_CREATE_STREAM && step->cus > rules->gpu.cus)
+        skip(resolver, text_format("needs a GPU with %" PRIu64 " CUs or more", step->cus));
+    if (step->action == ACTION_SET_ASYNC_LIMIT) {
+        need_feature(resolver, true, rules->async_reclaim, "async reclaim");
+        rules->use_once_limit = step->bytes;
+    }
+}
+
+static bool resolve_steps(struct resolver *resolver, const struct steps *steps,
+                          struct plan_step **planned_steps, size_t *count)
+{
+    for (size_t i = 0; i < steps->count && !resolver->plan->skip_reason; i++) {
+        const struct step *step = &steps->items[i];
+        struct plan_step *planned = ARRAY_APPEND(*planned_steps, *count);
+        if (!step_evaluate(step, &resolver->rules, planned, &resolver->line, resolver->error))
+            return false;
+        planned->number = ++resolver->step_count;
+        apply_step(resolver, planned);
+        if (!resolve_steps(resolver, &step->body, &planned->steps, &planned->step_count))
+            return false;
+    }
+    return true;
+}
+
+bool case_resolve(const struct test_case *test_case, const struct case_target *target,
+                  struct plan *plan, struct error *error)
+{
+    *plan = (struct plan){.name = text_copy(test_case->name), .processes = test_case->processes};
+    struct resolver resolver = {.target = target, .plan = plan, .error = error};
+    resolve_env(&resolver, test_case);
+    if (!resolve_limits(&resolver, &test_case->limits) || !resolve_needs(&resolver, test_case) ||
+        !resolve_steps(&resolver, &test_case->steps, &plan->steps, &plan->step_count))
+        return case_place_error(test_case, resolver.line, error);
+
+    if (plan->skip_reason) {
+        struct plan skipped = {.name = text_copy(plan->name),
+                               .skip_reason = text_copy(plan->skip_reason)};
+        plan_free(plan);
+        *plan = skipped;
+    } else {
+        plan->resident_bytes = footprint_resident_bytes(plan, &resolver.rules);
+    }
+    return true;
+}
