@@ -1,0 +1,4 @@
+about: A wave64 frame of 130 KiB gets all its bytes or is refused, on wave32 chips too.
+reference: https://github.com/ROCm/rocm-systems/pull/6143
+steps:
+  - {launch: {frame: 130KiB, grid: 2, wave: 64, touch: edges}, expect: [use-once, refused]}

@@ -1,0 +1,5 @@
+about: An HSA queue can be created with a private size, and gives the memory back when destroyed.
+steps:
+  - {launch: {frame: 64, grid: 2}, expect: primary}
+  - cycle-queue: {frame: 64}
+  - {launch: {frame: 64, grid: 2}, expect: reused}

@@ -1,0 +1,12 @@
+about: A device allocation that fails takes retained scratch back, from idle and busy queues alike.
+needs: {async-reclaim: true}
+limits: {use-once: 1GiB}
+env: {HSA_ENABLE_SCRATCH_ALT: 0}
+sim: {firmware: 1000}
+steps:
+  - {launch: {frame: 256, grid: cus, stream: idle}, expect: primary}
+  - measure: {min-reclaims: 2}
+    steps:
+      - {launch: {frame: 256, grid: cus, wait: started, hold-ms: 100}, expect: primary}
+      - overallocate
+  - {launch: {frame: 256, grid: cus, stream: idle}, expect: primary}

@@ -1,0 +1,16 @@
+about: Changing the async limit over and over while threads launch changes paths, never data.
+tier: comprehensive
+limits: {use-once: 1GiB}
+env: {HSA_ENABLE_SCRATCH_ALT: 0}
+sim: {firmware: 1000}
+steps:
+  - spawn: {threads: 2}
+    steps:
+      - repeat: 50
+        steps:
+          - launch: {frame: 128, grid: engines}
+  - repeat: 50
+    steps:
+      - launch: {frame: 128, grid: engines}
+      - set-async-limit: 1MiB
+      - set-async-limit: 1GiB
