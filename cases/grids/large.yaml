@@ -3,4 +3,4 @@ tier: quick
 steps:
   - launch: {kernel: large, grid: 1}
   - launch: {kernel: large, grid: engines+1, results: device}
-  - launch: {kernel: large, grid: all-slots+cus, touch: edges}
+  - launch: {kernel: large, grid: all-slots+100, touch: edges}

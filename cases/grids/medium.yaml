@@ -4,4 +4,4 @@ tier: quick
 steps:
   - launch: {kernel: medium, grid: 1}
   - launch: {kernel: medium, grid: cus, results: device}
-  - launch: {kernel: medium, grid: all-slots+cus, touch: edges}
+  - launch: {kernel: medium, grid: all-slots+100, touch: edges}
