@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+#include "tests/driver/timeline/support_record.h"
+
+#include <stdlib.h>
+
+#include "driver/base/memory.h"
+#include "tests/unit.h"
+
+struct timeline *try_read_text(const char *text, struct error *error)
+{
+    char *json = text_copy(text);
+    for (char *quote = strchr(json, '\''); quote; quote = strchr(quote, '\''))
+        *quote = '"';
+    FILE *stream = memory_require(fmemopen(json, strlen(json), "r"));
+    struct timeline *timeline = timeline_read_stream(stream, "record", error);
+    fclose(stream);
+    free(json);
+    return timeline;
+}
+
+struct timeline *read_text(const char *text)
+{
+    struct error error;
+    struct timeline *timeline = try_read_text(text, &error);
+    if (!timeline)
+        fail_msg("%s", error.message);
+    return timeline;
+}
