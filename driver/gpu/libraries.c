@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/gpu/libraries.h"
+
+#include <dlfcn.h>
+#include <sys/stat.h>
+
+#include "driver/base/memory.h"
+#include "driver/gpu/hip.h"
+#include "driver/gpu/hsa.h"
+
+struct hip_functions hip;
+struct hsa_functions hsa;
+
+struct symbol {
+    const char *name;
+    void **address;
+};
+
+#define HSA_SYMBOL(name) {#name, (void **)&hsa.name},
+#define HIP_SYMBOL(name, parameters) {#name, (void **)&hip.name},
+static const struct symbol hsa_symbols[] = {HSA_FUNCTIONS(HSA_SYMBOL)};
+static const struct symbol hip_symbols[] = {HIP_SYMBOL(hipGetErrorName, )
+                                                HIP_FUNCTIONS(HIP_SYMBOL)};
+
+static void *load(const char *path, const struct symbol *symbols, size_t count, struct error *error)
+{
+    void *library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
+    if (!library) {
+        error_set(error, "cannot load %s: %s", path, dlerror());
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        *symbols[i].address = dlsym(library, symbols[i].name);
+        if (!*symbols[i].address) {
+            error_set(error, "%s has no %s; ROCm 6.0 or later is needed", path, symbols[i].name);
+            return NULL;
+        }
+    }
+    return library;
+}
+
+static bool is_same_file(const char *path, const char *other_path)
+{
+    struct stat file, other;
+    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_dev == other.st_dev &&
+           file.st_ino == other.st_ino;
+}
+
+static bool check_hsa_seen_from(void *scope, const char *hsa_path, struct error *error)
+{
+    Dl_info found;
+    if (!dladdr(dlsym(scope, "hsa_init"), &found))
+        return error_set(error, "HIP does not use %s, or any other ROCr", hsa_path);
+    if (!is_same_file(found.dli_fname, hsa_path))
+        return error_set(error, "HIP would use %s instead of %s", found.dli_fname, hsa_path);
+    return true;
+}
+
+bool libraries_load(const char *hsa_path, const char *hip_path, struct error *error)
+{
+    /* ROCr goes first: HIP's RPATH beats any search path, but not a library already loaded. */
+    void *hsa_library = load(hsa_path, hsa_symbols, COUNT_OF(hsa_symbols), error);
+    if (!hsa_library)
+        return false;
+    *(void **)&hsa.hsa_amd_agent_set_async_scratch_limit =
+        dlsym(hsa_library, "hsa_amd_agent_set_async_scratch_limit");
+
+    /* The global scope would show a preloaded ROCr, and HIP's own a second copy. */
+    void *hip_library = load(hip_path, hip_symbols, COUNT_OF(hip_symbols), error);
+    return hip_library && check_hsa_seen_from(RTLD_DEFAULT, hsa_path, error) &&
+           check_hsa_seen_from(hip_library, hsa_path, error);
+}
+
+const char *hsa_status_text(hsa_status_t status)
+{
+    const char *text;
+    return hsa.hsa_status_string(status, &text) == HSA_STATUS_SUCCESS ? text : "unknown HSA status";
+}

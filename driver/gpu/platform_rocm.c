@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver/base/layout.h"
+#include "driver/gpu/kernel.h"
+#include "driver/gpu/libraries.h"
+#include "driver/gpu/platform.h"
+
+#define KFD_DEVICE "/dev/kfd"
+
+static const struct pool *host_pool;
+
+/* ROCr has one status for a missing driver, a forbidden one and a real shortage. */
+static enum platform_state explain_failed_init(hsa_status_t status, struct error *error)
+{
+    int kfd = open(KFD_DEVICE, O_RDWR | O_CLOEXEC);
+    if (kfd >= 0) {
+        close(kfd);
+        error_set(error, "hsa_init failed: %s", hsa_status_text(status));
+        return PLATFORM_BROKEN;
+    }
+    bool forbidden = errno == EACCES || errno == EPERM;
+    error_set(error, KFD_DEVICE ": %s%s", strerror(errno),
+              forbidden ? "; its group, usually 'render', has access" : "");
+    return forbidden ? PLATFORM_BROKEN : PLATFORM_NO_GPU;
+}
+
+static enum platform_state explain_no_device(const struct agent_list *agents, struct error *error)
+{
+    for (size_t i = 0; i < agents->count; i++) {
+        if (agents->items[i].is_gpu) {
+            error_set(error,
+                      "HIP has no device: this release does not know %s, or "
+                      "HIP_VISIBLE_DEVICES hides it",
+                      isa_processor(agents->items[i].isa).name);
+            return PLATFORM_NO_GPU;
+        }
+    }
+    error_set(error, "ROCr has no GPU agent: this release does not know the GPU, or "
+                     "ROCR_VISIBLE_DEVICES hides it");
+    return PLATFORM_NO_GPU;
+}
+
+static enum platform_state start_hip(struct agent_list *agents, struct error *error)
+{
+    int device_count = 0;
+    hipError_t status = hip.hipGetDeviceCount(&device_count);
+    if (status == HIP_ERROR_NO_DEVICE)
+        return explain_no_device(agents, error);
+    if (status != HIP_SUCCESS) {
+        error_set(error, "HIP does not start: %s", hip.hipGetErrorName(status));
+        return PLATFORM_BROKEN;
+    }
+    return agents_match_hip_devices(agents, device_count, error) ? PLATFORM_READY : PLATFORM_BROKEN;
+}
+
+static enum platform_state open_rocm(const char *hsa_path, const char *hip_path,
+                                     struct agent_list *agents, struct error *error)
+{
+    if (!libraries_load(hsa_path, hip_path, error))
+        return PLATFORM_BROKEN;
+    hsa_status_t status = hsa.hsa_init();
+    if (status != HSA_STATUS_SUCCESS)
+        return explain_failed_init(status, error);
+    if (!agents_find(agents, error))
+        return PLATFORM_BROKEN;
+
+    for (size_t i = 0; i < agents->count && !host_pool; i++)
+        if (!agents->items[i].is_gpu)
+            host_pool = agent_pool(&agents->items[i], HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED);
+    return start_hip(agents, error);
+}
+
+/* HIP holds a reference too, so ROCr shuts down when and how it would in any HIP program. */
+static void close_rocm(void)
+{
+    hsa.hsa_shut_down();
+}
+
+static bool pick_code(struct code_object *code, const struct agent *gpu, uint32_t wave,
+                      struct error *error)
+{
+    return code_object_pick(code, layout_path(LAYOUT_CODE_OBJECTS), gpu->isa, wave, error);
+}
+
+static void *resize_frame(const struct code_object *code, uint32_t frame, struct error *error)
+{
+    return code_object_with_frame(code, kernel_table[KERNEL_ANY_SIZE].symbol, frame, error);
+}
+
+static void *share_host_memory(const struct agent *gpu, void *pages, size_t bytes,
+                               struct error *error)
+{
+    if (!host_pool) {
+        error_set(error, "no CPU agent has a fine-grained memory pool");
+        return NULL;
+    }
+    hsa_agent_t user = gpu->handle;
+    void *address;
+    hsa_status_t status =
+        hsa.hsa_amd_memory_lock_to_pool(pages, bytes, &user, 1, host_pool->handle, 0, &address);
+    if (status != HSA_STATUS_SUCCESS) {
+        error_set(error, "cannot lock %zu bytes of host memory: %s", bytes,
+                  hsa_status_text(status));
+        return NULL;
+    }
+    return address;
+}
+
+const struct platform platform_rocm = {
+    .open = open_rocm,
+    .close = close_rocm,
+    .pick_code = pick_code,
+    .resize_frame = resize_frame,
+    .share_host_memory = share_host_memory,
+};

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* What `scratchcheck devices` needs beyond the record: pools, links and KFD's topology files. */
+#ifndef DRIVER_WORKER_DESCRIBE_H
+#define DRIVER_WORKER_DESCRIBE_H
+
+#include <stdio.h>
+
+/* Writes {"agents": [...], "topology": {PATH: TEXT}}. docs/devices.md describes an agent. */
+void describe_machine(FILE *output);
+
+#endif

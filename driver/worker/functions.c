@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/worker/functions.h"
+
+#include <pthread.h>
+
+#include "driver/base/memory.h"
+#include "driver/worker/facts.h"
+
+/* A code object as built, or with one frame size written over the any-size kernel's. */
+struct module {
+    const struct gpu *gpu;
+    uint32_t wave;
+    uint32_t resized_frame; /* 0: as built */
+    struct code_object code;
+    void *resized_image; /* HIP goes on reading an image after it has loaded it */
+    hipModule_t handle;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct module *modules;
+static size_t module_count;
+
+static enum kernel_id kernel_of(const struct plan_launch *launch)
+{
+    if (!launch->kernel[0])
+        return launch->frame ? KERNEL_ANY_SIZE : KERNEL_NO_SCRATCH;
+    enum kernel_id id = kernel_find(launch->kernel);
+    if (id == KERNEL_COUNT)
+        worker_broken("the plan names an unknown kernel, '%s'", launch->kernel);
+    return id;
+}
+
+static void load(struct module *module, enum kernel_id kernel)
+{
+    const struct gpu *gpu = module->gpu;
+    struct error error;
+    if (!platform->pick_code(&module->code, gpu->agent, module->wave, &error))
+        worker_broken("cannot load %s on agent %u (%s): %s", kernel_table[kernel].symbol,
+                      gpu->index, gpu->agent->name, error.message);
+
+    const void *image = module->code.image;
+    if (module->resized_frame) {
+        module->resized_image =
+            platform->resize_frame(&module->code, module->resized_frame, &error);
+        if (!module->resized_image)
+            worker_broken("%s: %s", module->code.path, error.message);
+        image = module->resized_image;
+    }
+    REQUIRE_HIP(hipModuleLoadData, &module->handle, image);
+}
+
+static const struct module *find_or_load(struct module wanted, enum kernel_id kernel)
+{
+    for (size_t i = 0; i < module_count; i++)
+        if (modules[i].gpu == wanted.gpu && modules[i].wave == wanted.wave &&
+            modules[i].resized_frame == wanted.resized_frame)
+            return &modules[i];
+    load(&wanted, kernel);
+    struct module *module = ARRAY_APPEND(modules, module_count);
+    *module = wanted;
+    return module;
+}
+
+struct function function_for(const struct gpu *gpu, const struct plan_launch *launch)
+{
+    struct function function = {.kernel = kernel_of(launch)};
+    const char *symbol = kernel_table[function.kernel].symbol;
+    struct module wanted = {.gpu = gpu, .wave = (uint32_t)launch->wave};
+    if (function.kernel == KERNEL_ANY_SIZE)
+        wanted.resized_frame = (uint32_t)launch->frame;
+
+    pthread_mutex_lock(&lock);
+    const struct module *module = find_or_load(wanted, function.kernel);
+    const struct code_kernel *compiled = code_object_kernel(&module->code, symbol);
+    if (!compiled)
+        worker_broken("%s has no kernel %s", module->code.path, symbol);
+    function.frame = wanted.resized_frame ? wanted.resized_frame : compiled->frame;
+    function.dynamic_stack = compiled->dynamic_stack;
+    REQUIRE_HIP(hipModuleGetFunction, &function.handle, module->handle, symbol);
+    pthread_mutex_unlock(&lock);
+    return function;
+}

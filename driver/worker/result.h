@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* Writes a launch's result, and works out whose data a bad lane found. */
+#ifndef DRIVER_WORKER_RESULT_H
+#define DRIVER_WORKER_RESULT_H
+
+#include "driver/worker/pattern.h"
+
+struct result {
+    uint64_t launch;
+    const struct pattern *pattern;
+    const struct lane_report *reports;
+    struct lane_tally tally;
+    uint64_t run_ns;   /* from submitting it until a synchronise returned */
+    uint64_t check_ns; /* to fetch and check the reports */
+};
+
+/* The most recent launches can be named as owners. */
+void result_remember(uint64_t launch, const struct pattern *pattern);
+void result_write(const struct result *result);
+
+#endif
