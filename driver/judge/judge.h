@@ -22,6 +22,7 @@ struct judge_options {
     const char *expected_folder; /* NULL: the installed one */
     const char *policy;          /* NULL: that of the runtime in the record */
     enum known_failures known_failures;
+    bool ignores_pins; /* as when they are being regenerated */
 };
 
 /* Loaded once, then never changed. */

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+
+#include "driver/judge/checks.h"
+#include "driver/model/arithmetic.h"
+
+static uint64_t lanes_launched(const struct timeline_launch *launch)
+{
+    uint64_t lanes = 1;
+    for (size_t axis = 0; axis < 3; axis++)
+        lanes = saturating_multiply(lanes, (uint64_t)launch->grid[axis] * launch->block[axis]);
+    return lanes;
+}
+
+static void report_wrong_data(struct trial *trial, size_t index)
+{
+    const struct timeline_launch *launch = &trial->timeline->launches[index];
+    if (launch->first_bad == TIMELINE_NONE) {
+        trial_find(trial, SYMPTOM_WRONG_DATA, index,
+                   "%" PRIu64 " of %" PRIu64 " lanes did not read back what they wrote",
+                   launch->bad_lanes, launch->lanes);
+        return;
+    }
+
+    const struct timeline_bad_lane *bad = &trial->timeline->bad_lanes[launch->first_bad];
+    struct finding *finding =
+        trial_find(trial, SYMPTOM_WRONG_DATA, index,
+                   "lane %" PRIu64 " did not read back what it wrote to word %" PRIu64 " (%" PRIu64
+                   " of %" PRIu64 " lanes are wrong)",
+                   bad->lane, bad->word, launch->bad_lanes, launch->lanes);
+    finding_expected(finding, "0x%08" PRIx64, bad->expected);
+    if (bad->has_owner)
+        finding_observed(finding,
+                         "0x%08" PRIx64 ", which is word %" PRIu64 " of lane %" PRIu64
+                         " in launch %" PRIu64,
+                         bad->observed, bad->owner_word, bad->owner_lane, bad->owner_launch);
+    else
+        finding_observed(finding, "0x%08" PRIx64, bad->observed);
+}
+
+static void check_result(struct trial *trial, size_t index)
+{
+    const struct timeline_launch *launch = &trial->timeline->launches[index];
+    if (launch->lanes != lanes_launched(launch))
+        finding_compare(trial_find(trial, SYMPTOM_MISSING_EVIDENCE, index,
+                                   "the result does not cover the whole grid"),
+                        lanes_launched(launch), launch->lanes, "lanes");
+    if (launch->bad_lanes)
+        report_wrong_data(trial, index);
+    if (launch->missing_lanes)
+        finding_compare(trial_find(trial, SYMPTOM_LANE_NOT_RUN, index,
+                                   "the launch completed, but %" PRIu64 " lanes never ran",
+                                   launch->missing_lanes),
+                        launch->lanes, saturating_subtract(launch->lanes, launch->missing_lanes),
+                        "lanes");
+    if (launch->repeated_lanes)
+        trial_find(trial, SYMPTOM_LANE_RAN_TWICE, index, "%" PRIu64 " lanes ran more than once",
+                   launch->repeated_lanes);
+}
+
+void data_check(struct trial *trial)
+{
+    const struct timeline *timeline = trial->timeline;
+    if (timeline->header.kernels_skipped) {
+        trial_note(trial, "kernels were not executed: no data was judged");
+        return;
+    }
+    for (size_t i = 0; i < timeline->launch_count; i++) {
+        if (timeline->launches[i].result_line)
+            check_result(trial, i);
+    }
+}

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/judge/judge.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/layout.h"
+#include "driver/base/memory.h"
+#include "driver/judge/checks.h"
+#include "driver/judge/listings.h"
+#include "driver/judge/pinning.h"
+
+struct judge {
+    struct policies *policies;
+    struct expected expected;
+    const struct policy *named_policy;
+    bool judges_policy;
+    bool ignores_pins;
+    enum known_failures known_failures;
+};
+
+static bool load(struct judge *judge, const struct judge_options *options, struct error *error)
+{
+    const char *folder =
+        options->expected_folder ? options->expected_folder : layout_path(LAYOUT_EXPECTED);
+    judge->known_failures = options->known_failures;
+    judge->ignores_pins = options->ignores_pins;
+    judge->judges_policy = !options->policy || !name_equals(options->policy, POLICY_NONE);
+    judge->policies = policies_load(folder, error);
+    if (!judge->policies || !expected_load(folder, judge->policies, &judge->expected, error))
+        return false;
+    if (!options->policy || !judge->judges_policy)
+        return true;
+    judge->named_policy = policies_find(judge->policies, options->policy, error);
+    return judge->named_policy != NULL;
+}
+
+struct judge *judge_load(const struct judge_options *options, struct error *error)
+{
+    struct judge *judge = memory_zeroed(1, sizeof *judge);
+    if (load(judge, options, error))
+        return judge;
+    judge_free(judge);
+    return NULL;
+}
+
+void judge_free(struct judge *judge)
+{
+    if (!judge)
+        return;
+    expected_free(&judge->expected);
+    policies_free(judge->policies);
+    free(judge);
+}
+
+const struct policy *judge_policy(const struct judge *judge, const char *runtime_version)
+{
+    return judge->named_policy ? judge->named_policy
+                               : policies_for_runtime(judge->policies, runtime_version, NULL);
+}
+
+const char *judge_listed_skip(const struct judge *judge, const char *case_name, const char *gpu,
+                              const char *runtime_version)
+{
+    const struct expected_file *card = expected_file_named(&judge->expected, gpu);
+    struct subject subject = {
+        .policies = judge->policies,
+        .release = judge_policy(judge, runtime_version),
+        .case_name = case_name,
+        .target = card ? card->target : gpu,
+        .card = card,
+    };
+    return judge->known_failures == KNOWN_FAILURES_BY_CASE
+               ? listings_skip_reason(&judge->expected, &subject)
+               : NULL;
+}
+
+/* All processes of a run load the same runtime. NULL if none loaded an HSA runtime. */
+static const struct timeline_process *hsa_process(const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->process_count; i++) {
+        if (timeline->processes[i].hsa.loaded)
+            return &timeline->processes[i];
+    }
+    return NULL;
+}
+
+static void choose_policy(const struct judge *judge, struct trial *trial)
+{
+    const struct timeline_process *process = hsa_process(trial->timeline);
+    const char *version = process ? process->hsa.version : NULL;
+    trial->policy = judge_policy(judge, version);
+    trial->judges_policy = judge->judges_policy;
+    if (!process)
+        return;
+    if (!judge->judges_policy) {
+        trial_note(trial, "no policy was applied: paths and sizes were not judged");
+        return;
+    }
+
+    bool known;
+    policies_for_runtime(judge->policies, version, &known);
+    if (!known && !judge->named_policy)
+        trial_note(trial,
+                   "ROCr %s is of no release that has a policy, so the newest (%s) was applied; "
+                   "--policy names another, or none",
+                   version, trial->policy->name);
+    snprintf(trial->verdict->policy, sizeof trial->verdict->policy, "%s", trial->policy->name);
+}
+
+static const char *skip_reason(const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->problem_count; i++) {
+        if (timeline->problems[i].kind == PROBLEM_SKIP)
+            return timeline->problems[i].message;
+    }
+    return NULL;
+}
+
+static void decide_status(struct trial *trial)
+{
+    struct verdict *verdict = trial->verdict;
+    const char *skipped = skip_reason(trial->timeline);
+    if (trial_has_layer(trial, LAYER_SETUP)) {
+        verdict->status = STATUS_BROKEN;
+        verdict->reason = text_copy(verdict->findings[0].message);
+    } else if (verdict->finding_count) {
+        verdict->status = STATUS_FAIL;
+    } else if (skipped) {
+        verdict->status = STATUS_SKIP;
+        verdict->reason = text_copy(skipped);
+    }
+}
+
+static void apply_listings(const struct judge *judge, struct trial *trial)
+{
+    const struct timeline *timeline = trial->timeline;
+    const struct timeline_agent *agent = agent_under_test(timeline);
+    const struct timeline_process *process = hsa_process(timeline);
+    if (judge->known_failures == KNOWN_FAILURES_OFF || !agent || !process)
+        return;
+    struct subject subject = {
+        .policies = judge->policies,
+        .release = trial->policy,
+        .case_name =
+            judge->known_failures == KNOWN_FAILURES_BY_CASE ? timeline->header.case_name : NULL,
+        .target = agent->target,
+        .card = expected_file_of(&judge->expected, agent->target, agent->geometry.cus),
+        .assertions = process->has_assertions,
+        .simulated = timeline->header.simulated,
+    };
+    listings_apply(trial, &judge->expected, &subject);
+}
+
+void judge_timeline(const struct judge *judge, const struct timeline *timeline,
+                    struct verdict *verdict)
+{
+    *verdict = (struct verdict){.status = STATUS_PASS};
+    struct trial trial = {.timeline = timeline, .verdict = verdict};
+    choose_policy(judge, &trial);
+    trial_begin(&trial);
+
+    setup_check(&trial);
+    data_check(&trial);
+    pairs_check(&trial);
+    replay_check(&trial);
+    problems_check(&trial);
+    paths_check(&trial);
+    bounds_check(&trial);
+    setup_check_evidence(&trial);
+    if (judge->judges_policy && !judge->ignores_pins && !skip_reason(timeline))
+        pinning_check(&trial, &judge->expected);
+
+    trial_end(&trial);
+    decide_status(&trial);
+    apply_listings(judge, &trial);
+}
+
+void judge_record(const struct judge *judge, const char *path, struct verdict *verdict)
+{
+    struct error error;
+    struct timeline *timeline = timeline_read(path, &error);
+    if (timeline) {
+        judge_timeline(judge, timeline, verdict);
+        timeline_free(timeline);
+        return;
+    }
+    *verdict = (struct verdict){.status = STATUS_BROKEN, .reason = text_copy(error.message)};
+    struct trial trial = {.verdict = verdict};
+    trial_find(&trial, SYMPTOM_UNREADABLE_RECORD, NO_LAUNCH, "%s", error.message);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Which runs have outcomes that can be pinned, and whether a run keeps to its pins. */
+#ifndef DRIVER_JUDGE_PINNING_H
+#define DRIVER_JUDGE_PINNING_H
+
+#include "driver/judge/expected.h"
+#include "driver/judge/trial.h"
+
+/* The GPU under test, or NULL if the record does not show it. */
+const struct timeline_agent *agent_under_test(const struct timeline *timeline);
+
+/* NULL if the same run always has the same outcomes; else why it may not. */
+const char *pinning_obstacle(const struct timeline *timeline, const struct verdict *verdict);
+
+void pinning_check(struct trial *trial, const struct expected *expected);
+
+#endif

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+/* Pinned outcomes: what a case's launches got on one GPU, and how that is read and written. */
+#ifndef DRIVER_JUDGE_PINS_H
+#define DRIVER_JUDGE_PINS_H
+
+#include <stdio.h>
+
+#include "driver/base/document.h"
+#include "driver/judge/policies.h"
+#include "driver/judge/verdict.h"
+
+enum {
+    PIN_MAX_OUTCOMES = 256,
+};
+
+struct outcome {
+    uint64_t frame;
+    enum scratch_path path;
+    uint64_t bytes;
+};
+
+/* A case's distinct outcomes, in the order that each first occurred. */
+struct pin {
+    char *case_name;
+    struct outcome *outcomes;
+    size_t count;
+};
+
+/* The pins of one GPU under one release. */
+struct pin_table {
+    const struct policy *policy;
+    bool measured;
+    uint32_t firmware;
+    struct pin *pins; /* in order of name */
+    size_t count;
+};
+
+/* False if there are too many outcomes to pin, or none. */
+bool pin_from_verdict(const char *case_name, const struct verdict *verdict, struct pin *pin);
+void pin_free(struct pin *pin);
+bool outcome_equals(const struct outcome *left, const struct outcome *right);
+/* As in the file, such as "704 use-once 4505600". For the caller to free. */
+char *outcome_text(const struct outcome *outcome);
+
+const struct pin *pin_table_find(const struct pin_table *table, const char *case_name);
+/* Takes the pin over, in place of any of its case. */
+void pin_table_put(struct pin_table *table, struct pin pin);
+
+/* Reads the value of `pins`, into one table per release. */
+bool pins_read(const struct node *node, const struct policies *policies, struct pin_table **tables,
+               size_t *count, struct error *error);
+/* Writes the key and its value. Releases with the same pins share an entry. */
+void pins_write(FILE *stream, struct pin_table *tables, size_t count);
+void pins_free(struct pin_table *tables, size_t count);
+
+#endif

@@ -1,0 +1,295 @@
+/* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+
+#include "driver/judge/replay.h"
+
+static bool has_events(const struct timeline *timeline, uint32_t queue)
+{
+    return timeline->processes[timeline->queues[queue].process].has_events;
+}
+
+static bool fits(const struct queue_holdings *queue, const struct timeline_dispatch *dispatch)
+{
+    struct dispatch_shape shape;
+    if (!dispatch_shape_of(dispatch, &shape))
+        return true;
+    struct scratch_demand demand = sizing_demand(&queue->gpu->rules.gpu, &shape);
+    return allocator_fits(&queue->retained, &demand, &shape);
+}
+
+/* A queue's bindings only shrink between its requests, so now is the best that this one had. */
+static void check_ran_without_request(struct replay *replay, uint32_t index)
+{
+    const struct timeline_dispatch *dispatch = &replay->trial->timeline->dispatches[index];
+    const struct queue_holdings *queue = &replay->queues[dispatch->queue].holdings;
+    if (dispatch->frame == 0 || !dispatch->settled || queue->unknown || fits(queue, dispatch))
+        return;
+    struct finding *finding = trial_find(
+        replay->trial, SYMPTOM_MISSING_ALLOCATION, trial_launch_of_dispatch(replay->trial, index),
+        "the dispatch ran with no ALLOC event, although its queue did not hold enough scratch");
+    finding_expected(finding, "at least %" PRIu64 " bytes per wave",
+                     (uint64_t)dispatch->frame * dispatch->wave);
+    finding_observed(finding, "%" PRIu64 " bytes per wave", queue->retained.main.wave_bytes);
+}
+
+/* Takes the queue's dispatches in order, up to the next whose request is not answered by `line`. */
+static void advance(struct replay *replay, struct replay_queue *queue, uint32_t line)
+{
+    const struct timeline *timeline = replay->trial->timeline;
+    for (; queue->first_waiting != TIMELINE_NONE;
+         queue->first_waiting = replay->next_dispatch[queue->first_waiting]) {
+        uint32_t alloc = timeline->dispatches[queue->first_waiting].alloc;
+        if (alloc == TIMELINE_NONE)
+            check_ran_without_request(replay, queue->first_waiting);
+        else if (!timeline->operations[alloc].end_line ||
+                 timeline->operations[alloc].end_line > line)
+            return;
+    }
+}
+
+void replay_dispatch(struct replay *replay, uint32_t index)
+{
+    const struct timeline *timeline = replay->trial->timeline;
+    const struct timeline_dispatch *dispatch = &timeline->dispatches[index];
+    struct replay_queue *queue = &replay->queues[dispatch->queue];
+    replay->next_dispatch[index] = TIMELINE_NONE;
+    if (queue->latest_dispatch != TIMELINE_NONE)
+        replay->next_dispatch[queue->latest_dispatch] = index;
+    queue->latest_dispatch = index;
+
+    if (!queue->holdings.gpu || !has_events(timeline, dispatch->queue) ||
+        queue->first_waiting != TIMELINE_NONE)
+        return;
+    queue->first_waiting = index;
+    advance(replay, queue, dispatch->line);
+}
+
+static void report_not_returned(struct replay *replay, struct queue_holdings *queue,
+                                const char *when)
+{
+    struct finding *finding = trial_find(
+        replay->trial, SYMPTOM_USE_ONCE_NOT_RETURNED,
+        trial_launch_of_dispatch(replay->trial, queue->use_once_dispatch),
+        "%" PRIu64 " bytes of use-once scratch were still bound %s", queue->use_once_bytes, when);
+    finding_expected(finding, "a use-once FREE");
+    finding_observed(finding, "none");
+}
+
+void replay_check_returned(struct replay *replay, uint32_t index)
+{
+    struct queue_holdings *queue = &replay->queues[index].holdings;
+    if (queue->gpu && queue->use_once_bytes && holdings_are_certain(queue) &&
+        replay->trial->timeline->dispatches[queue->use_once_dispatch].settled)
+        report_not_returned(replay, queue, "after the dispatch had completed");
+}
+
+/*
+ * A runtime that scans forward from a lagging read index can put a later packet's request down to
+ * an earlier one. So a request is only needless if no later packet was there to have made it.
+ */
+static void check_request_needed(struct replay *replay, const struct timeline_operation *alloc)
+{
+    struct trial *trial = replay->trial;
+    const struct replay_queue *queue = &replay->queues[alloc->queue];
+    const struct timeline_dispatch *dispatch = &trial->timeline->dispatches[alloc->dispatch];
+    if (dispatch->frame == 0 || !holdings_are_certain(&queue->holdings) ||
+        queue->latest_dispatch != alloc->dispatch || !fits(&queue->holdings, dispatch))
+        return;
+    struct finding *finding = trial_find(
+        trial, SYMPTOM_NEEDLESS_ALLOCATION, trial_launch_of_dispatch(trial, alloc->dispatch),
+        "scratch was allocated for a dispatch that fitted what its queue held");
+    finding_expected(finding, "%s", path_name(PATH_REUSED));
+    finding_observed(finding, "an ALLOC of %" PRIu64 " bytes", alloc->bytes);
+}
+
+static void start_alloc(struct replay *replay, const struct timeline_operation *alloc)
+{
+    struct trial *trial = replay->trial;
+    struct replay_queue *queue = &replay->queues[alloc->queue];
+    struct queue_holdings *holdings = &queue->holdings;
+    struct replay_gpu *gpu = &replay->gpus[trial->timeline->queues[alloc->queue].agent];
+
+    if (holdings->is_asking)
+        trial_find(trial, SYMPTOM_OVERLAPPING_ALLOCATIONS,
+                   trial_launch_of_dispatch(trial, alloc->dispatch),
+                   "an ALLOC started while another was open on the same queue");
+    if (holdings->use_once_bytes && holdings_are_certain(holdings))
+        report_not_returned(replay, holdings, "at the queue's next request");
+    if (alloc->dispatch != TIMELINE_NONE)
+        check_request_needed(replay, alloc);
+
+    queue->others_at_start = holdings_of_others(holdings);
+    gpu->limit_in_request = gpu->holdings.limit;
+    holdings->is_asking = alloc->end_line != 0;
+}
+
+static void check_free_was_reported(struct replay *replay, const struct queue_holdings *queue,
+                                    size_t launch, const char *occasion)
+{
+    if (!replay->trial->policy->reports_every_free || !queue->retained.main.bytes || queue->unknown)
+        return;
+    struct finding *finding =
+        trial_find(replay->trial, SYMPTOM_MISSING_FREE, launch,
+                   "%" PRIu64 " bytes of retained scratch were given up %s with no event",
+                   queue->retained.main.bytes, occasion);
+    finding_expected(finding, "a FREE");
+    finding_observed(finding, "none");
+}
+
+static void forget(struct queue_holdings *queue)
+{
+    holdings_release_main(queue);
+    queue->gpu->pool.layout_unknown = true;
+    queue->unknown = true;
+    holdings_recount(queue);
+}
+
+static void take_grant(struct replay *replay, const struct timeline_operation *alloc,
+                       const struct request *request)
+{
+    struct trial *trial = replay->trial;
+    struct queue_holdings *holdings = &replay->queues[alloc->queue].holdings;
+    size_t launch = trial_launch_of_dispatch(trial, alloc->dispatch);
+    enum scratch_path path = request_check(trial, request, alloc);
+    if (launch != NO_LAUNCH)
+        trial->verdict->launches[launch].path = path;
+    if (path != PATH_ALTERNATE)
+        check_free_was_reported(replay, holdings, launch, "for a new request");
+
+    if (request->context.memory_may_be_short)
+        holdings->gpu->pool.layout_unknown = true;
+    if (holdings->gpu->pool.layout_unknown)
+        holdings->gpu->reserve_may_be_used = true;
+    holdings_grant(holdings, &request->shape, path, alloc->bytes);
+    holdings->use_once_dispatch = alloc->dispatch;
+    holdings->granted_line = alloc->end_line;
+}
+
+static void end_alloc(struct replay *replay, const struct timeline_operation *alloc)
+{
+    struct replay_queue *queue = &replay->queues[alloc->queue];
+    struct request request;
+    queue->holdings.is_asking = false;
+    queue->was_refused |= alloc->failed;
+
+    if (alloc->dispatch != TIMELINE_NONE &&
+        replay_describe_request(replay, alloc->dispatch, &request) && request.shape.frame != 0) {
+        take_grant(replay, alloc, &request);
+    } else {
+        if (alloc->start_line)
+            trial_find(replay->trial, SYMPTOM_STRAY_ALLOCATION,
+                       trial_launch_of_dispatch(replay->trial, alloc->dispatch),
+                       "the ALLOC at line %" PRIu32
+                       " of the record is for a packet that needs no scratch",
+                       alloc->start_line);
+        forget(&queue->holdings);
+    }
+    advance(replay, queue, alloc->end_line);
+}
+
+static void check_free(struct replay *replay, const struct timeline_operation *release)
+{
+    struct trial *trial = replay->trial;
+    const struct queue_holdings *queue = &replay->queues[release->queue].holdings;
+    uint64_t held = release->alternate  ? queue->retained.alternate.bytes
+                    : release->use_once ? queue->use_once_bytes
+                                        : queue->retained.main.bytes + queue->use_once_bytes;
+    /* A reclaim can take use-once scratch away just before the firmware hands it back. */
+    bool overtaken = release->use_once && queue->use_once_was_reclaimed;
+
+    if (!held && !queue->unknown && !overtaken)
+        trial_find(trial, SYMPTOM_FREE_WITHOUT_ALLOCATION, NO_LAUNCH,
+                   "the FREE at line %" PRIu32 " of the record returns %s scratch that its queue "
+                   "did not hold",
+                   release->start_line ? release->start_line : release->end_line,
+                   release->use_once ? "use-once" : "retained");
+    else if (!release->use_once && !trial->policy->reports_every_free)
+        trial_find(trial, SYMPTOM_UNEXPECTED_FREE, NO_LAUNCH,
+                   "by the policy of %s, only use-once scratch has a FREE event",
+                   trial->policy->name);
+}
+
+static void release_binding(struct queue_holdings *queue, const struct timeline_operation *release)
+{
+    if (release->alternate) {
+        holdings_release_alternate(queue);
+        return;
+    }
+    if (release->use_once || queue->use_once_bytes)
+        queue->use_once_was_reclaimed = !release->use_once;
+    holdings_release_main(queue);
+}
+
+static void start_release(struct replay *replay, const struct timeline_operation *release)
+{
+    struct queue_holdings *queue = &replay->queues[release->queue].holdings;
+    queue->releases_begun++;
+    holdings_recount(queue);
+    if (release->kind != OPERATION_RECLAIM)
+        return;
+
+    if (!queue->gpu->rules.async_reclaim)
+        trial_find(replay->trial, SYMPTOM_UNEXPECTED_RECLAIM, NO_LAUNCH,
+                   "scratch was reclaimed, but by the policy of %s this GPU has no async reclaim",
+                   replay->trial->policy->name);
+    /* With no limit changing, the cause is a failed allocation, which also unmaps the cache. */
+    if (!queue->gpu->limit_changes_open && release->parent == TIMELINE_NONE)
+        queue->gpu->pool.layout_unknown = true;
+}
+
+static void end_release(struct replay *replay, const struct timeline_operation *release)
+{
+    struct queue_holdings *queue = &replay->queues[release->queue].holdings;
+    queue->releases_begun--;
+    if (release->kind == OPERATION_FREE) {
+        check_free(replay, release);
+    } else if (!release->alternate) {
+        check_free_was_reported(replay, queue, NO_LAUNCH, "in a reclaim");
+    }
+    release_binding(queue, release);
+}
+
+static void start_operation(struct replay *replay, const struct timeline_operation *operation)
+{
+    if (operation->kind == OPERATION_ALLOC)
+        start_alloc(replay, operation);
+    else
+        start_release(replay, operation);
+}
+
+void replay_operation_start(struct replay *replay, uint32_t index)
+{
+    const struct timeline_operation *operation = &replay->trial->timeline->operations[index];
+    struct queue_holdings *queue = &replay->queues[operation->queue].holdings;
+    if (!queue->gpu)
+        return;
+    start_operation(replay, operation);
+    if (operation->end_line)
+        return;
+    /* pairs_check() names the missing END. What it would have said is not known. */
+    if (operation->kind != OPERATION_ALLOC)
+        queue->releases_begun--;
+    forget(queue);
+}
+
+void replay_operation_end(struct replay *replay, uint32_t index)
+{
+    const struct timeline_operation *operation = &replay->trial->timeline->operations[index];
+    if (!replay->queues[operation->queue].holdings.gpu)
+        return;
+    if (!operation->start_line)
+        start_operation(replay, operation);
+    if (operation->kind == OPERATION_ALLOC)
+        end_alloc(replay, operation);
+    else
+        end_release(replay, operation);
+}
+
+void replay_queue_destroyed(struct replay *replay, uint32_t index)
+{
+    struct queue_holdings *queue = &replay->queues[index].holdings;
+    if (!queue->gpu)
+        return;
+    check_free_was_reported(replay, queue, NO_LAUNCH, "with their queue");
+    holdings_close_queue(queue);
+}

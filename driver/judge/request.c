@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/judge/request.h"
+
+#include <inttypes.h>
+
+#include "common/size.h"
+#include "driver/model/arithmetic.h"
+
+static struct prediction predict_at(const struct request *request, uint64_t limit)
+{
+    struct scratch_rules rules = *request->rules;
+    rules.use_once_limit = limit;
+    /* The queue did ask, so what it holds is only of interest for the room that it takes. */
+    struct queue_scratch kept = {.main.bytes = request->kept.main.bytes,
+                                 .alternate.bytes = request->kept.alternate.bytes};
+    return allocator_predict(&rules, &kept, &request->context, &request->shape);
+}
+
+static struct prediction predict(const struct request *request)
+{
+    struct prediction prediction = predict_at(request, request->limit.high);
+    if (request->limit.low != request->limit.high)
+        prediction.allowed |= predict_at(request, request->limit.low).allowed;
+    return prediction;
+}
+
+static bool size_matches(const struct request *request, const struct prediction *prediction,
+                         enum scratch_path path, uint64_t bytes)
+{
+    struct scratch_rules rules = *request->rules;
+    rules.use_once_limit = request->limit.high;
+    return allocator_size_matches(&rules, prediction, &request->shape, path, bytes);
+}
+
+/* The event has one flag for use-once and reduced; only the size tells them apart. */
+static enum scratch_path path_taken(const struct request *request,
+                                    const struct prediction *prediction,
+                                    const struct timeline_operation *alloc)
+{
+    if (alloc->failed)
+        return PATH_REFUSED;
+    if (alloc->alternate)
+        return PATH_ALTERNATE;
+    if (!alloc->use_once)
+        return PATH_PRIMARY;
+    if (size_matches(request, prediction, PATH_USE_ONCE, alloc->bytes))
+        return PATH_USE_ONCE;
+    bool reduced = (prediction->allowed & PATH_BIT(PATH_REDUCED)) &&
+                   size_matches(request, prediction, PATH_REDUCED, alloc->bytes);
+    return reduced ? PATH_REDUCED : PATH_USE_ONCE;
+}
+
+static void expect_prediction(struct finding *finding, const struct prediction *prediction)
+{
+    if (prediction->allowed != PATH_BIT(prediction->path))
+        finding_expected(finding, "%s", path_set_format(prediction->allowed, " or ").text);
+    else if (prediction->bound_bytes)
+        finding_expected(finding, "%s, %" PRIu64 " bytes", path_name(prediction->path),
+                         prediction->bound_bytes);
+    else
+        finding_expected(finding, "%s", path_name(prediction->path));
+}
+
+static void check_refusal(struct trial *trial, const struct request *request,
+                          const struct prediction *prediction)
+{
+    size_t launch = trial_launch_of_dispatch(trial, request->dispatch);
+    struct prediction alone = allocator_predict_first(request->rules, &request->shape);
+    unsigned expected = trial_expected_paths(trial, launch);
+    struct finding *finding = NULL;
+
+    if (request->beside_use_once && alone.path != PATH_REFUSED) {
+        finding = trial_find(trial, SYMPTOM_REFUSED_INSTEAD_OF_WAITING, launch,
+                             "a request for %s was refused while another queue held use-once "
+                             "scratch that it was about to return",
+                             size_format(alone.bound_bytes).text);
+        finding_expected(finding, "a grant once that scratch is back");
+    } else if (!(prediction->allowed & PATH_BIT(PATH_REFUSED))) {
+        finding = trial_find(trial, SYMPTOM_UNEXPECTED_REFUSAL, launch,
+                             "a request for %s was refused although there was room for it",
+                             size_format(prediction->bound_bytes).text);
+        expect_prediction(finding, prediction);
+    } else if (expected && !(expected & PATH_BIT(PATH_REFUSED))) {
+        finding = trial_find(trial, SYMPTOM_UNEXPECTED_REFUSAL, launch,
+                             "the case leaves the runtime a way to run this launch");
+        finding_expected(finding, "%s", path_set_format(expected, " or ").text);
+    }
+    finding_observed(finding, "out of resources");
+}
+
+/* What any runtime must give. Returns whether it did. */
+static bool check_invariants(struct trial *trial, const struct request *request,
+                             const struct scratch_demand *demand,
+                             const struct timeline_operation *alloc)
+{
+    size_t launch = trial_launch_of_dispatch(trial, request->dispatch);
+    uint64_t wave_bytes = request->shape.frame * request->shape.wave;
+    uint64_t group_bytes = saturating_multiply(wave_bytes, demand->waves_per_group);
+    uint64_t grid_bytes = saturating_multiply(
+        wave_bytes, smaller(demand->waves, geometry_slots(&request->rules->gpu)));
+
+    struct finding *finding;
+    if (alloc->slots == 0 || alloc->bytes < group_bytes) {
+        finding = trial_find(trial, SYMPTOM_UNDERSIZED_ALLOCATION, launch,
+                             "the grant does not hold even one work-group");
+        finding_expected(finding, "at least %" PRIu64 " bytes and 1 slot", group_bytes);
+    } else if (request->context.cooperative && alloc->bytes < grid_bytes) {
+        finding = trial_find(trial, SYMPTOM_COOPERATIVE_REDUCED, launch,
+                             "a cooperative launch got room for fewer waves than it has");
+        finding_expected(finding, "at least %" PRIu64 " bytes", grid_bytes);
+    } else {
+        return true;
+    }
+    finding_observed(finding, "%" PRIu64 " bytes and %" PRIu32 " slots", alloc->bytes,
+                     alloc->slots);
+    return false;
+}
+
+static void check_policy(struct trial *trial, const struct request *request,
+                         const struct prediction *prediction,
+                         const struct timeline_operation *alloc, enum scratch_path path)
+{
+    size_t launch = trial_launch_of_dispatch(trial, request->dispatch);
+    const struct scratch_demand *demand = &prediction->demand;
+    const char *release = trial->policy->name;
+
+    if (!(prediction->allowed & PATH_BIT(path))) {
+        struct finding *finding =
+            trial_find(trial, SYMPTOM_WRONG_PATH, launch, "by the policy of %s, %s", release,
+                       path_cause_text(prediction->cause));
+        expect_prediction(finding, prediction);
+        finding_observed(finding, "%s, %" PRIu64 " bytes", path_name(path), alloc->bytes);
+    } else if (!size_matches(request, prediction, path, alloc->bytes)) {
+        finding_compare(trial_find(trial, SYMPTOM_WRONG_SIZE, launch,
+                                   "the %s grant is not of the size that the policy of %s gives",
+                                   path_name(path), release),
+                        path == PATH_PRIMARY ? demand->retained_bytes : demand->use_once_bytes,
+                        alloc->bytes, "bytes");
+    } else if (alloc->slots != demand->slots) {
+        finding_compare(trial_find(trial, SYMPTOM_WRONG_SLOTS, launch,
+                                   "the runtime counted the grid's slots differently"),
+                        demand->slots, alloc->slots, "slots");
+    } else if (alloc->wave_bytes && alloc->wave_bytes != demand->wave_bytes) {
+        finding_compare(trial_find(trial, SYMPTOM_WRONG_STRIDE, launch,
+                                   "the queue was programmed with another size per wave"),
+                        demand->wave_bytes, alloc->wave_bytes, "bytes per wave");
+    }
+}
+
+enum scratch_path request_check(struct trial *trial, const struct request *request,
+                                const struct timeline_operation *alloc)
+{
+    struct prediction prediction = predict(request);
+    enum scratch_path path = path_taken(request, &prediction, alloc);
+    if (path == PATH_REFUSED)
+        check_refusal(trial, request, &prediction);
+    else if (check_invariants(trial, request, &prediction.demand, alloc))
+        check_policy(trial, request, &prediction, alloc, path);
+    return path;
+}
+
+void request_check_refusal(struct trial *trial, const struct request *request)
+{
+    struct prediction prediction = predict(request);
+    check_refusal(trial, request, &prediction);
+}

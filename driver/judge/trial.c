@@ -1,0 +1,269 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/judge/trial.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/memory.h"
+#include "driver/model/arithmetic.h"
+
+enum {
+    MAX_FINDINGS_PER_SYMPTOM = 3,
+    MAX_FINDINGS = 256,
+    MAX_NOTES = 32,
+    RECENT_KERNELS = 64,
+};
+
+__attribute__((format(printf, 1, 0))) static char *format_list(const char *format,
+                                                               va_list arguments)
+{
+    char *text;
+    return memory_require(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+/* Only recent names are searched, to stay linear; a name kept twice does no harm. */
+static const char *keep_kernel_name(struct verdict *verdict, const char *name)
+{
+    size_t oldest = saturating_subtract(verdict->kernel_count, RECENT_KERNELS);
+    for (size_t i = verdict->kernel_count; i-- > oldest;) {
+        if (strcmp(verdict->kernels[i], name) == 0)
+            return verdict->kernels[i];
+    }
+    char **kept = ARRAY_APPEND(verdict->kernels, verdict->kernel_count);
+    *kept = text_copy(name);
+    return *kept;
+}
+
+static uint32_t agent_ordinal(const struct timeline *timeline, uint32_t agent)
+{
+    return agent == TIMELINE_NONE ? 0 : timeline->agents[agent].ordinal;
+}
+
+static void describe_dispatch(const struct timeline *timeline,
+                              const struct timeline_dispatch *dispatch,
+                              struct judged_launch *judged)
+{
+    const struct timeline_queue *queue = &timeline->queues[dispatch->queue];
+    judged->frame = dispatch->frame;
+    judged->path = dispatch->path;
+    judged->bound_bytes = dispatch->bound_bytes;
+    judged->agent = agent_ordinal(timeline, queue->agent);
+    judged->queue = queue->id;
+    if (dispatch->alloc == TIMELINE_NONE)
+        return;
+    const struct timeline_operation *alloc = &timeline->operations[dispatch->alloc];
+    judged->slots = alloc->slots;
+    if (alloc->start_line && alloc->end_line)
+        judged->stall_ns = saturating_subtract(alloc->end_ns, alloc->start_ns);
+}
+
+static void describe_launch(struct trial *trial, const struct timeline_launch *launch,
+                            struct judged_launch *judged)
+{
+    const struct timeline *timeline = trial->timeline;
+    *judged = (struct judged_launch){
+        .kernel = keep_kernel_name(trial->verdict, launch->kernel),
+        .frame = launch->frame,
+        .path = launch->path,
+        .step = launch->step,
+        .line = launch->case_line,
+        .agent = agent_ordinal(timeline, launch->agent),
+    };
+    if (launch->dispatch != TIMELINE_NONE)
+        describe_dispatch(timeline, &timeline->dispatches[launch->dispatch], judged);
+}
+
+void trial_begin(struct trial *trial)
+{
+    const struct timeline *timeline = trial->timeline;
+    struct verdict *verdict = trial->verdict;
+    verdict->launch_count =
+        timeline->launch_count ? timeline->launch_count : timeline->dispatch_count;
+    verdict->launches = memory_zeroed(verdict->launch_count, sizeof *verdict->launches);
+    trial->launch_has_finding = memory_zeroed(verdict->launch_count, sizeof(bool));
+
+    for (size_t i = 0; i < verdict->launch_count; i++) {
+        struct judged_launch *judged = &verdict->launches[i];
+        if (timeline->launch_count) {
+            describe_launch(trial, &timeline->launches[i], judged);
+        } else {
+            judged->kernel = keep_kernel_name(verdict, timeline->dispatches[i].kernel);
+            describe_dispatch(timeline, &timeline->dispatches[i], judged);
+        }
+    }
+}
+
+void trial_end(struct trial *trial)
+{
+    /* An insertion sort, because findings of one layer must stay in the order they were made. */
+    struct finding *findings = trial->verdict->findings;
+    for (size_t i = 1; i < trial->verdict->finding_count; i++) {
+        struct finding moved = findings[i];
+        size_t place = i;
+        for (; place > 0 && findings[place - 1].layer > moved.layer; place--)
+            findings[place] = findings[place - 1];
+        findings[place] = moved;
+    }
+    free(trial->launch_has_finding);
+    trial->launch_has_finding = NULL;
+}
+
+static struct finding *add_finding(struct trial *trial, enum layer layer, const char *symptom,
+                                   size_t launch)
+{
+    struct verdict *verdict = trial->verdict;
+    if (layer == LAYER_POLICY && !trial->judges_policy)
+        return NULL;
+    if (launch != NO_LAUNCH)
+        trial->launch_has_finding[launch] = true;
+
+    size_t shown = 0;
+    for (size_t i = 0; i < verdict->finding_count; i++) {
+        struct finding *earlier = &verdict->findings[i];
+        if (strcmp(earlier->symptom, symptom) == 0 && ++shown == MAX_FINDINGS_PER_SYMPTOM) {
+            earlier->occurrences++;
+            return NULL;
+        }
+    }
+    if (verdict->finding_count == MAX_FINDINGS)
+        return NULL;
+
+    struct finding *finding = ARRAY_APPEND(verdict->findings, verdict->finding_count);
+    *finding = (struct finding){
+        .layer = layer, .symptom = text_copy(symptom), .launch = launch, .occurrences = 1};
+    return finding;
+}
+
+struct finding *trial_find(struct trial *trial, enum symptom symptom, size_t launch,
+                           const char *format, ...)
+{
+    struct finding *finding =
+        add_finding(trial, symptom_layer(symptom), symptom_name(symptom), launch);
+    if (finding) {
+        va_list arguments;
+        va_start(arguments, format);
+        finding->message = format_list(format, arguments);
+        va_end(arguments);
+    }
+    return finding;
+}
+
+struct finding *trial_find_named(struct trial *trial, enum layer layer, const char *symptom,
+                                 size_t launch, const char *format, ...)
+{
+    struct finding *finding = add_finding(trial, layer, symptom, launch);
+    if (finding) {
+        va_list arguments;
+        va_start(arguments, format);
+        finding->message = format_list(format, arguments);
+        va_end(arguments);
+    }
+    return finding;
+}
+
+void finding_expected(struct finding *finding, const char *format, ...)
+{
+    if (!finding)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    finding->expected = format_list(format, arguments);
+    va_end(arguments);
+}
+
+void finding_observed(struct finding *finding, const char *format, ...)
+{
+    if (!finding)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    finding->observed = format_list(format, arguments);
+    va_end(arguments);
+}
+
+void finding_compare(struct finding *finding, uint64_t expected, uint64_t observed,
+                     const char *unit)
+{
+    finding_expected(finding, "%" PRIu64 " %s", expected, unit);
+    finding_observed(finding, "%" PRIu64 " %s", observed, unit);
+}
+
+void trial_note(struct trial *trial, const char *format, ...)
+{
+    struct verdict *verdict = trial->verdict;
+    va_list arguments;
+    va_start(arguments, format);
+    char *note = format_list(format, arguments);
+    va_end(arguments);
+
+    bool wanted = verdict->note_count < MAX_NOTES;
+    for (size_t i = 0; wanted && i < verdict->note_count; i++)
+        wanted = strcmp(verdict->notes[i], note) != 0;
+    if (wanted)
+        *ARRAY_APPEND(verdict->notes, verdict->note_count) = note;
+    else
+        free(note);
+}
+
+bool trial_has_layer(const struct trial *trial, enum layer layer)
+{
+    for (size_t i = 0; i < trial->verdict->finding_count; i++) {
+        if (trial->verdict->findings[i].layer == layer)
+            return true;
+    }
+    return false;
+}
+
+size_t trial_launch_of_dispatch(const struct trial *trial, uint32_t dispatch)
+{
+    if (dispatch == TIMELINE_NONE)
+        return NO_LAUNCH;
+    if (trial->timeline->launch_count == 0)
+        return dispatch;
+    uint32_t launch = trial->timeline->dispatches[dispatch].launch;
+    return launch == TIMELINE_NONE ? NO_LAUNCH : launch;
+}
+
+size_t trial_launch_of_problem(const struct trial *trial, const struct timeline_problem *problem)
+{
+    if (problem->launch != TIMELINE_NONE)
+        return problem->launch;
+    return trial_launch_of_dispatch(trial, problem->dispatch);
+}
+
+unsigned trial_expected_paths(const struct trial *trial, size_t launch)
+{
+    unsigned paths;
+    struct error ignored; /* paths_check() reports a list that cannot be read */
+    if (launch >= trial->timeline->launch_count ||
+        !path_set_parse(trial->timeline->launches[launch].expect, &paths, &ignored))
+        return 0;
+    return paths;
+}
+
+bool dispatch_shape_of(const struct timeline_dispatch *dispatch, struct dispatch_shape *shape)
+{
+    *shape = (struct dispatch_shape){.frame = dispatch->frame, .wave = dispatch->wave};
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (dispatch->block[axis] == 0 || dispatch->grid[axis] == 0)
+            return false;
+        shape->block[axis] = dispatch->block[axis];
+        shape->groups[axis] = divide_up(dispatch->grid[axis], dispatch->block[axis]);
+    }
+    return dispatch->wave == 32 || dispatch->wave == 64;
+}
+
+struct scratch_settings process_settings(const struct timeline_process *process)
+{
+    struct scratch_settings settings = {0};
+    for (size_t i = 0; i < process->setting_count; i++)
+        scratch_settings_set(&settings, process->settings[i].name, process->settings[i].value);
+    return settings;
+}
+
+bool problem_is_refusal(const struct timeline_problem *problem)
+{
+    return problem->kind == PROBLEM_QUEUE_ERROR && problem->status == QUEUE_STATUS_OUT_OF_RESOURCES;
+}
