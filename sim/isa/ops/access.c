@@ -1,0 +1,242 @@
+/* SPDX-License-Identifier: MIT */
+#include "sim/isa/ops/access.h"
+
+#include <inttypes.h>
+
+#include "sim/isa/ops/arithmetic.h"
+#include "sim/isa/program.h"
+
+enum {
+    WORD_BYTES = sizeof(uint32_t)
+};
+
+static const char *verb(bool write)
+{
+    return write ? "write to" : "read of";
+}
+
+static bool fail_at(struct wave *wave, uint64_t address, bool write)
+{
+    wave_fail(wave, WAVE_FAULT_MEMORY, "%s 0x%" PRIx64 ", which is %s", verb(write), address,
+              program_memory(wave->program, address, 1, false) ? "read-only" : "not mapped");
+    wave->fault->address = address;
+    wave->fault->write = write;
+    return false;
+}
+
+/* A constant size makes a single move, so that other threads never see half of a word. */
+static inline void copy(void *to, const void *from, size_t bytes)
+{
+    if (bytes == sizeof(uint32_t))
+        memcpy(to, from, sizeof(uint32_t));
+    else if (bytes == sizeof(uint64_t))
+        memcpy(to, from, sizeof(uint64_t));
+    else
+        memcpy(to, from, bytes);
+}
+
+static bool access_across_spans(struct wave *wave, uint64_t address, uint8_t *data, size_t bytes,
+                                bool write)
+{
+    for (size_t byte = 0; byte < bytes; byte++) {
+        uint8_t *host = program_memory(wave->program, address + byte, 1, write);
+        if (!host)
+            return fail_at(wave, address + byte, write);
+        copy(write ? host : &data[byte], write ? &data[byte] : host, 1);
+    }
+    return true;
+}
+
+static inline bool move_bytes(struct wave *wave, uint64_t address, void *data, size_t bytes,
+                              bool write)
+{
+    uint8_t *host = program_memory(wave->program, address, bytes, write);
+    if (!host)
+        return access_across_spans(wave, address, data, bytes, write);
+    copy(write ? host : data, write ? data : host, bytes);
+    return true;
+}
+
+bool access_bytes(struct wave *wave, uint64_t address, void *data, size_t bytes, bool write)
+{
+    return move_bytes(wave, address, data, bytes, write);
+}
+
+/* One lane's data. A compare-and-swap has its new value first and the expected one after it. */
+struct lane_data {
+    uint32_t words[MAX_ACCESS_WORDS];
+};
+
+static inline struct lane_data gather(const struct transfer *transfer, unsigned lane)
+{
+    struct lane_data data = {0};
+    for (size_t word = 0; word < MAX_ACCESS_WORDS && transfer->data[word]; word++)
+        data.words[word] = transfer->data[word][lane];
+    return data;
+}
+
+static inline void scatter(const struct transfer *transfer, unsigned lane, struct lane_data *data)
+{
+    if (transfer->form.is_signed && transfer->form.bytes < WORD_BYTES)
+        data->words[0] = (uint32_t)sign_extend(data->words[0], transfer->form.bytes * 8);
+    for (size_t word = 0; word < MAX_ACCESS_WORDS && transfer->result[word]; word++)
+        transfer->result[word][lane] = data->words[word];
+}
+
+static uint64_t combine(const struct access_form *form, uint64_t old, uint64_t value,
+                        uint64_t expected)
+{
+    unsigned bits = form->bytes * 8;
+    bool below = form->is_signed
+                     ? (int64_t)sign_extend(value, bits) < (int64_t)sign_extend(old, bits)
+                     : value < old;
+    switch ((enum atomic_operation)form->operation) {
+    case ATOMIC_SWAP:
+        break;
+    case ATOMIC_COMPARE_SWAP:
+        return old == expected ? value : old;
+    case ATOMIC_ADD:
+        return old + value;
+    case ATOMIC_SUBTRACT:
+        return old - value;
+    case ATOMIC_MIN:
+        return below ? value : old;
+    case ATOMIC_MAX:
+        return below ? old : value;
+    case ATOMIC_AND:
+        return old & value;
+    case ATOMIC_OR:
+        return old | value;
+    case ATOMIC_XOR:
+        return old ^ value;
+    case ATOMIC_INCREMENT:
+        return old >= value ? 0 : old + 1;
+    case ATOMIC_DECREMENT:
+        return old == 0 || old > value ? value : old - 1;
+    }
+    return value;
+}
+
+/* Pairs with the atomics of other queues' threads and of the host. Leaves the old value in `data`.
+ */
+static bool update_atomically(struct wave *wave, const struct access_form *form, void *host,
+                              struct lane_data *data)
+{
+    if ((uintptr_t)host % form->bytes != 0) {
+        wave_fail(wave, WAVE_FAULT_ILLEGAL, "an atomic's address is not aligned");
+        return false;
+    }
+    if (form->bytes == sizeof(uint32_t)) {
+        uint32_t *place = host, old = __atomic_load_n(place, __ATOMIC_RELAXED);
+        while (!__atomic_compare_exchange_n(
+            place, &old, (uint32_t)combine(form, old, data->words[0], data->words[1]), true,
+            __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+        }
+        data->words[0] = old;
+    } else {
+        uint64_t *place = host, old = __atomic_load_n(place, __ATOMIC_RELAXED), values[2];
+        memcpy(values, data->words, sizeof values);
+        while (!__atomic_compare_exchange_n(place, &old, combine(form, old, values[0], values[1]),
+                                            true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+        }
+        memcpy(data->words, &old, sizeof old);
+    }
+    return true;
+}
+
+void access_global(struct wave *wave, const struct transfer *transfer, uint64_t mask,
+                   const uint64_t *addresses)
+{
+    const struct access_form *form = &transfer->form;
+    while (mask) {
+        unsigned lane = take_lane(&mask);
+        struct lane_data data = gather(transfer, lane);
+        bool done;
+        if (form->kind == ACCESS_ATOMIC) {
+            uint8_t *host = program_memory(wave->program, addresses[lane], form->bytes, true);
+            done = host ? update_atomically(wave, form, host, &data)
+                        : fail_at(wave, addresses[lane], true);
+        } else {
+            done = move_bytes(wave, addresses[lane], data.words, form->bytes,
+                              form->kind == ACCESS_STORE);
+        }
+        if (!done)
+            return;
+        scatter(transfer, lane, &data);
+    }
+}
+
+static bool fail_outside_slot(struct wave *wave, unsigned lane, uint32_t offset, uint64_t address,
+                              bool write)
+{
+    wave_fail(wave, WAVE_FAULT_OUTSIDE_SLOT,
+              "lane %u's %s private byte %" PRIu32 " is at 0x%" PRIx64
+              ", outside its wave's slot of %" PRIu64 " bytes at 0x%" PRIx64,
+              lane, verb(write), offset, address, wave->setup.slot_end - wave->setup.slot_begin,
+              wave->setup.slot_begin);
+    wave->fault->address = address;
+    wave->fault->write = write;
+    return false;
+}
+
+/* An access is split wherever it crosses into another word. */
+static bool move_private(struct wave *wave, const struct private_layout *layout, unsigned lane,
+                         uint32_t offset, uint8_t *data, size_t bytes, bool write)
+{
+    uint64_t lane_base = layout->base + (uint64_t)(lane % layout->lanes) * WORD_BYTES +
+                         (uint64_t)(lane / layout->lanes) * layout->group_stride;
+    while (bytes) {
+        uint32_t within = offset % WORD_BYTES;
+        uint32_t piece = min_u32(bytes, WORD_BYTES - within);
+        uint64_t address = lane_base + (uint64_t)(offset - within) * layout->lanes + within;
+        if (!access_is_in_slot(wave, address, piece))
+            return fail_outside_slot(wave, lane, offset, address, write);
+        if (!move_bytes(wave, address, data, piece, write))
+            return false;
+        offset += piece;
+        data += piece;
+        bytes -= piece;
+    }
+    return true;
+}
+
+void access_private(struct wave *wave, const struct transfer *transfer, uint64_t mask,
+                    const struct private_layout *layout, const uint32_t *offsets, uint32_t shift)
+{
+    const struct access_form *form = &transfer->form;
+    if (mask && form->kind == ACCESS_ATOMIC) {
+        wave_fail(wave, WAVE_FAULT_UNSUPPORTED, "atomics on private memory are not modelled");
+        return;
+    }
+    while (mask) {
+        unsigned lane = take_lane(&mask);
+        struct lane_data data = gather(transfer, lane);
+        if (!move_private(wave, layout, lane, offsets[lane] + shift, (uint8_t *)data.words,
+                          form->bytes, form->kind == ACCESS_STORE)) {
+            wave->fault->scratch = true;
+            return;
+        }
+        scatter(transfer, lane, &data);
+    }
+}
+
+/* As on the chip, a read beyond the group's LDS gives 0 and a write there is dropped. */
+void access_shared(struct wave *wave, const struct transfer *transfer, uint64_t mask,
+                   const uint32_t *offsets, uint32_t shift)
+{
+    const struct access_form *form = &transfer->form;
+    while (mask) {
+        unsigned lane = take_lane(&mask);
+        struct lane_data data = gather(transfer, lane);
+        uint32_t offset = offsets[lane] + shift;
+        if ((uint64_t)offset + form->bytes > wave->setup.lds_bytes)
+            data = (struct lane_data){0};
+        else if (form->kind == ACCESS_LOAD)
+            copy(data.words, wave->setup.lds + offset, form->bytes);
+        else if (form->kind == ACCESS_STORE)
+            copy(wave->setup.lds + offset, data.words, form->bytes);
+        else if (!update_atomically(wave, form, wave->setup.lds + offset, &data))
+            return;
+        scatter(transfer, lane, &data);
+    }
+}

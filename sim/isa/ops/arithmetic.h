@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: MIT */
+/* Operations on one value that the scalar and vector units share. The simulator cannot use libm. */
+#ifndef SIM_ISA_OPS_ARITHMETIC_H
+#define SIM_ISA_OPS_ARITHMETIC_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define NO_BIT UINT32_MAX
+#define FLOAT_SIGN UINT32_C(0x80000000)
+
+static inline uint32_t min_u32(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint32_t max_u32(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline uint32_t min_i32(uint32_t a, uint32_t b)
+{
+    return (int32_t)a < (int32_t)b ? a : b;
+}
+
+static inline uint32_t max_i32(uint32_t a, uint32_t b)
+{
+    return (int32_t)a > (int32_t)b ? a : b;
+}
+
+static inline uint32_t mul_hi_u32(uint32_t a, uint32_t b)
+{
+    return (uint32_t)((uint64_t)a * b >> 32);
+}
+
+static inline uint32_t mul_hi_i32(uint32_t a, uint32_t b)
+{
+    return (uint32_t)((int64_t)(int32_t)a * (int32_t)b >> 32);
+}
+
+static inline uint32_t ashr_i32(uint32_t value, uint32_t count)
+{
+    return (uint32_t)((int32_t)value >> (count & 31));
+}
+
+/* The low `bits` of a value, from 0 to 64 and over. */
+static inline uint64_t zero_extend(uint64_t value, unsigned bits)
+{
+    return bits < 64 ? value & ((UINT64_C(1) << bits) - 1) : value;
+}
+
+static inline uint64_t sign_extend(uint64_t value, unsigned bits)
+{
+    if (bits == 0 || bits >= 64)
+        return bits ? value : 0;
+    return (uint64_t)((int64_t)(value << (64 - bits)) >> (64 - bits));
+}
+
+static inline uint32_t lowest_bit(uint64_t value)
+{
+    return value ? (uint32_t)__builtin_ctzll(value) : NO_BIT;
+}
+
+static inline uint32_t leading_zeros(uint64_t value, unsigned bits)
+{
+    return value ? (uint32_t)__builtin_clzll(value) - (64 - bits) : NO_BIT;
+}
+
+static inline uint32_t leading_sign_bits(uint32_t value)
+{
+    return leading_zeros(value ^ ashr_i32(value, 31), 32);
+}
+
+static inline uint32_t count_bits(uint64_t value)
+{
+    return (uint32_t)__builtin_popcountll(value);
+}
+
+static inline uint32_t reverse_bits(uint32_t value)
+{
+    value = (value & 0x55555555) << 1 | (value >> 1 & 0x55555555);
+    value = (value & 0x33333333) << 2 | (value >> 2 & 0x33333333);
+    value = (value & 0x0f0f0f0f) << 4 | (value >> 4 & 0x0f0f0f0f);
+    return __builtin_bswap32(value);
+}
+
+static inline float as_float(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint32_t as_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* Conversions saturate, and make 0 of a NaN. */
+static inline uint32_t float_to_u32(float value)
+{
+    if (value >= 0x1p32F)
+        return UINT32_MAX;
+    return value > 0 ? (uint32_t)value : 0;
+}
+
+static inline uint32_t float_to_i32(float value)
+{
+    if (value < 0)
+        return -min_u32(float_to_u32(-value), (uint32_t)INT32_MAX + 1);
+    return min_u32(float_to_u32(value), INT32_MAX);
+}
+
+static inline float float_truncate(float value)
+{
+    if (!(value > -0x1p23F && value < 0x1p23F))
+        return value;
+    return as_float(as_bits((float)(int32_t)value) | (as_bits(value) & FLOAT_SIGN));
+}
+
+/*
+ * The product is exact as a double. Rounding the sum to odd, by the error that two-sum recovers,
+ * makes the second rounding give what a single one would.
+ */
+static inline float float_fma(float a, float b, float c)
+{
+    double product = (double)a * b, sum = product + c;
+    double from_c = sum - product;
+    double lost = (product - (sum - from_c)) + (c - from_c);
+    uint64_t bits;
+    memcpy(&bits, &sum, sizeof bits);
+    if ((lost > 0 || lost < 0) && !(bits & 1))
+        bits += (lost > 0) == (sum > 0) ? 1 : UINT64_MAX;
+    memcpy(&sum, &bits, sizeof sum);
+    return (float)sum;
+}
+
+#endif

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/* Instructions whose result depends on a lane's number, or on other lanes. */
+#include "sim/isa/ops/arithmetic.h"
+#include "sim/isa/ops/families.h"
+#include "sim/isa/ops/lanes.h"
+
+static size_t chosen_lane(const struct wave *wave, const struct operand *operand)
+{
+    return scalar_read(wave, operand) % wave->lanes;
+}
+
+static void v_readlane(struct wave *wave, const struct instruction *instruction)
+{
+    const struct operand *operands = instruction->operands;
+    scalar_write(wave, &operands[0],
+                 vector_row(wave, &operands[1], 0)[chosen_lane(wave, &operands[2])]);
+}
+
+static void v_readfirstlane(struct wave *wave, const struct instruction *instruction)
+{
+    const struct operand *operands = instruction->operands;
+    uint64_t active = active_lanes(wave);
+    scalar_write(wave, &operands[0],
+                 vector_row(wave, &operands[1], 0)[active ? take_lane(&active) : 0]);
+}
+
+static void v_writelane(struct wave *wave, const struct instruction *instruction)
+{
+    const struct operand *operands = instruction->operands;
+    vector_row(wave, &operands[0], 0)[chosen_lane(wave, &operands[2])] =
+        (uint32_t)scalar_read(wave, &operands[1]);
+}
+
+/* Adds how many lanes below this one are set, in the half of a mask that starts at `first`. */
+static void count_lanes_below(struct wave *wave, const struct instruction *instruction,
+                              unsigned first)
+{
+    struct row spares[2], result;
+    const uint32_t *mask = row_read(wave, &instruction->operands[1], &spares[0]);
+    const uint32_t *start = row_read(wave, &instruction->operands[2], &spares[1]);
+    for (unsigned lane = 0; lane < wave->lanes; lane++)
+        result.lanes[lane] =
+            start[lane] + count_bits(zero_extend((uint64_t)mask[lane] << first, lane));
+    row_write(wave, &instruction->operands[0], 0, result.lanes);
+}
+
+static void v_mbcnt_lo(struct wave *wave, const struct instruction *instruction)
+{
+    count_lanes_below(wave, instruction, 0);
+}
+
+static void v_mbcnt_hi(struct wave *wave, const struct instruction *instruction)
+{
+    count_lanes_below(wave, instruction, 32);
+}
+
+static void v_swap(struct wave *wave, const struct instruction *instruction)
+{
+    const struct operand *operands = instruction->operands;
+    struct row first;
+    memcpy(first.lanes, vector_row(wave, &operands[0], 0), wave->lanes * sizeof(uint32_t));
+    row_write(wave, &operands[0], 0, vector_row(wave, &operands[1], 0));
+    row_write(wave, &operands[1], 0, first.lanes);
+}
+
+/* clang-format off */
+const struct opcode cross_lane_opcodes[] = {
+    OPCODE("v_readlane_b32",      "s1 a1 r1", v_readlane)
+    OPCODE("v_readfirstlane_b32", "s1 a1",    v_readfirstlane)
+    OPCODE("v_writelane_b32",     "v1 r1 r1", v_writelane)
+    OPCODE("v_mbcnt_lo_u32_b32",  "v1 x1 x1", v_mbcnt_lo)
+    OPCODE("v_mbcnt_hi_u32_b32",  "v1 x1 x1", v_mbcnt_hi)
+    OPCODE("v_swap_b32",          "v1 v1",    v_swap)
+    {0},
+};
+/* clang-format on */
