@@ -25,6 +25,7 @@ struct child {
 /* The child is to be freed even if this fails. */
 bool child_prepare(const struct child_setup *setup, const struct words *program,
                    struct child *child, struct error *error);
+/* A NULL value removes it. */
 void child_set_variable(struct child *child, const char *name, const char *value);
 void child_free(struct child *child);
 

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/run/child.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/fault.h"
+#include "common/machine.h"
+#include "common/record.h"
+#include "common/tap_interface.h"
+#include "driver/base/file.h"
+#include "driver/base/layout.h"
+#include "driver/base/memory.h"
+#include "driver/model/policy.h"
+#include "driver/worker/protocol.h"
+
+#define SIM_LIBRARY "libscratchcheck-sim.so"
+
+/* Scratch belongs to a queue, so how HIP gives queues to streams counts as well. */
+static const char *const queue_variables[] = {"GPU_MAX_HW_QUEUES", "DEBUG_HIP_DYNAMIC_QUEUES"};
+
+struct loading {
+    struct words preloads;
+    struct words folders;
+};
+
+static void add_if_inherited(struct words *assignments, const char *name)
+{
+    const char *value = getenv(name);
+    if (value)
+        words_add_format(assignments, "%s=%s", name, value);
+}
+
+void inherited_scratch_variables(struct words *assignments)
+{
+    for (enum scratch_variable variable = 0; variable < SCRATCH_VARIABLE_COUNT; variable++)
+        add_if_inherited(assignments, scratch_variable_name(variable));
+    for (size_t i = 0; i < COUNT_OF(queue_variables); i++)
+        add_if_inherited(assignments, queue_variables[i]);
+}
+
+void child_set_variable(struct child *child, const char *name, const char *value)
+{
+    const size_t length = strlen(name);
+    for (size_t i = child->environment.count; i-- > 0;) {
+        const char *assignment = child->environment.items[i];
+        if (strncmp(assignment, name, length) == 0 && assignment[length] == '=')
+            words_remove(&child->environment, i);
+    }
+    if (value)
+        words_add_format(&child->environment, "%s=%s", name, value);
+}
+
+static void inherit_environment(struct child *child, bool keep_scratch_variables)
+{
+    struct words cleared = {0};
+    if (!keep_scratch_variables)
+        inherited_scratch_variables(&cleared);
+    for (char **assignment = environ; *assignment; assignment++)
+        if (!words_contain(&cleared, *assignment))
+            words_add(&child->environment, *assignment);
+    words_free(&cleared);
+}
+
+/* Each is set or removed, so that nothing inherited can steer the tap or the simulator. */
+static void set_own_variables(const struct child_setup *setup, struct child *child)
+{
+    const struct run_settings *settings = setup->settings;
+    const struct runtime *runtime = setup->runtime;
+    const char *counters = settings->counters ? COUNTER_WAVES "," COUNTER_VALU_INSTRUCTIONS : "";
+    const bool dispatches = settings->dispatches || settings->counters;
+    char *seed = text_format("%" PRIu64, setup->seed);
+    const struct {
+        const char *name, *value;
+    } variables[] = {
+        {RECORD_PATH_VARIABLE, setup->record},
+        {FAULT_VARIABLE, setup->inject},
+        {WORKER_HIP_VARIABLE, runtime ? runtime->hip_library : NULL},
+        {WORKER_HSA_VARIABLE, runtime ? runtime->hsa_library : NULL},
+        {TAP_BESIDE_ROCPROFILER_VARIABLE, "1"},
+        {TAP_FIRST_ISA_VARIABLE, runtime && runtime->lone_folder ? "1" : NULL},
+        {TAP_DISPATCHES_VARIABLE, dispatches ? "1" : NULL},
+        {TAP_COUNTERS_VARIABLE, dispatches ? counters : NULL},
+        {SIM_MACHINE_VARIABLE, setup->machine},
+        {SIM_GPUS_VARIABLE, setup->machine ? layout_path(LAYOUT_GPUS) : NULL},
+        {SIM_SEED_VARIABLE, seed},
+        {SIM_ORDER_VARIABLE, settings->firmware_order},
+        {SIM_GUARDS_VARIABLE, settings->no_guards ? "off" : NULL},
+        {SIM_SKIP_VARIABLE, settings->skip_kernels ? "1" : NULL},
+        {SIM_COUNTERS_VARIABLE, dispatches ? "1" : NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        child_set_variable(child, variables[i].name, variables[i].value);
+    free(seed);
+}
+
+static bool add_preload(struct loading *loading, const char *path, struct error *error)
+{
+    if (!file_exists(path))
+        return error_set(error, "%s is missing", path);
+    if (strpbrk(path, ":;"))
+        return error_set(error, "%s: the dynamic loader cannot take a path with ':' or ';'", path);
+
+    /* LD_PRELOAD splits on spaces, but the search path does not. */
+    const char *name = strrchr(path, '/') + 1;
+    const bool has_space = strchr(path, ' ') != NULL;
+    words_add(&loading->preloads, has_space ? name : path);
+    if (has_space)
+        words_add_format(&loading->folders, "%.*s", (int)(name - 1 - path), path);
+    return true;
+}
+
+static bool add_own_preload(struct loading *loading, const char *name, struct error *error)
+{
+    char *path = text_format("%s/%s", layout_path(LAYOUT_PRELOADS), name);
+    const bool added = add_preload(loading, path, error);
+    free(path);
+    return added;
+}
+
+static bool add_runtime(const struct child_setup *setup, struct loading *loading,
+                        struct error *error)
+{
+    const struct runtime *runtime = setup->runtime;
+    bool added = true;
+    if (runtime->lone_folder) {
+        words_add(&loading->folders, runtime->lone_folder);
+        /* Or the lone library would bring in the system's, which may be too old for this HIP. */
+        char *standard_library = text_format("%s/libstdc++.so.6", runtime->library_folder);
+        if (!runtime->loader && file_exists(standard_library))
+            added = add_preload(loading, standard_library, error);
+        free(standard_library);
+    }
+    return added && (!setup->force_runtime || (add_preload(loading, runtime->hsa_library, error) &&
+                                               add_preload(loading, runtime->hip_library, error)));
+}
+
+/* Ours come first, and then what the user had. */
+static char *join_paths(struct words *paths, const char *variable)
+{
+    const char *inherited = getenv(variable);
+    if (inherited && *inherited)
+        words_add(paths, inherited);
+    return words_join(paths, ":");
+}
+
+static void set_paths(struct child *child, const char *variable, struct words *paths)
+{
+    char *joined = join_paths(paths, variable);
+    child_set_variable(child, variable, *joined ? joined : NULL);
+    free(joined);
+}
+
+/* The prefix's C library must not reach other programs, so it stays out of the environment. */
+static void add_private_loader(const struct runtime *runtime, const struct loading *loading,
+                               struct child *child)
+{
+    struct words folders = {0};
+    words_add_all(&folders, &loading->folders);
+    words_add(&folders, runtime->library_folder);
+    char *search_path = join_paths(&folders, "LD_LIBRARY_PATH");
+    words_add(&child->argv, runtime->loader);
+    words_add(&child->argv, "--library-path");
+    words_add(&child->argv, search_path);
+    free(search_path);
+    words_free(&folders);
+}
+
+bool child_prepare(const struct child_setup *setup, const struct words *program,
+                   struct child *child, struct error *error)
+{
+    *child = (struct child){0};
+    inherit_environment(child, setup->settings->keep_env);
+    set_own_variables(setup, child);
+
+    const char *launcher = setup->settings->launcher;
+    struct loading loading = {0};
+    const bool prepared = (!setup->machine || add_own_preload(&loading, SIM_LIBRARY, error)) &&
+                          add_own_preload(&loading, TAP_LIBRARY, error) &&
+                          (!setup->runtime || add_runtime(setup, &loading, error)) &&
+                          (!launcher || words_split_command(&child->argv, launcher, error));
+    if (setup->runtime && setup->runtime->loader)
+        add_private_loader(setup->runtime, &loading, child);
+    words_add_all(&child->argv, program);
+    set_paths(child, "LD_PRELOAD", &loading.preloads);
+    set_paths(child, "LD_LIBRARY_PATH", &loading.folders);
+    words_free(&loading.preloads);
+    words_free(&loading.folders);
+    return prepared;
+}
+
+void child_free(struct child *child)
+{
+    words_free(&child->argv);
+    words_free(&child->environment);
+}

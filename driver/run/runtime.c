@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/run/runtime.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/file.h"
+#include "driver/base/layout.h"
+#include "driver/base/memory.h"
+
+#define HIP_LIBRARY "libamdhip64.so"
+#define HSA_LIBRARY "libhsa-runtime64.so"
+#define PRIVATE_LOADER "ld-linux-x86-64.so.2"
+
+/* Below a prefix. The last two are for a folder of libraries and for ROCr's build tree. */
+static const char *const library_folders[] = {"/lib", "/lib64", "/lib/x86_64-linux-gnu", "",
+                                              "/rocr/lib"};
+
+static bool is_version(const char *text)
+{
+    return *text && strspn(text, "0123456789.") == strlen(text);
+}
+
+static size_t count_dots(const char *text)
+{
+    size_t dots = 0;
+    for (; *text; text++)
+        dots += *text == '.';
+    return dots;
+}
+
+/* Links beat the files that they name, because a build tree keeps the files of earlier builds. */
+static bool is_better_name(const char *name, const char *best)
+{
+    if (count_dots(name) != count_dots(best))
+        return count_dots(name) < count_dots(best);
+    return strverscmp(name, best) > 0;
+}
+
+static char *library_in_folder(const char *folder, const char *stem)
+{
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return NULL;
+    char *best = NULL;
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        if (strncmp(entry->d_name, stem, strlen(stem)) != 0)
+            continue;
+        const char *suffix = entry->d_name + strlen(stem);
+        char *path = text_format("%s/%s", folder, entry->d_name);
+        if ((!*suffix || is_version(suffix)) && file_exists(path) &&
+            (!best || is_better_name(path, best))) {
+            free(best);
+            best = path;
+        } else {
+            free(path);
+        }
+    }
+    closedir(entries);
+    return best;
+}
+
+static char *library_in_prefix(const char *prefix, const char *stem)
+{
+    char *library = NULL;
+    for (size_t i = 0; !library && i < COUNT_OF(library_folders); i++) {
+        char *folder = text_format("%s%s", prefix, library_folders[i]);
+        library = library_in_folder(folder, stem);
+        free(folder);
+    }
+    return library;
+}
+
+static char *folder_of(const char *path)
+{
+    return text_format("%.*s", (int)(strrchr(path, '/') - path), path);
+}
+
+/* Set-up puts releases side by side in the .toolchain of the checkout that holds the build. */
+static char *fetched_release(const char *release)
+{
+    char *places[] = {
+        text_format(".toolchain/rocm-%s", release),
+        text_format("%s/../.toolchain/rocm-%s", layout_path(LAYOUT_PREFIX), release),
+        text_format("%s/../rocm-%s", SCRATCHCHECK_DEFAULT_ROCM, release),
+    };
+    char *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (!found)
+            found = realpath(places[i], NULL);
+        free(places[i]);
+    }
+    return found;
+}
+
+/* Takes whichever of the two libraries are there. */
+static bool look_in(const char *choice, struct runtime *runtime, struct error *error)
+{
+    char *path = realpath(choice, NULL);
+    if (!path && is_version(choice))
+        path = fetched_release(choice);
+    if (!path && is_version(choice))
+        return error_set(error, "ROCm %s has not been fetched: see scripts/fetch-rocm", choice);
+    if (!path)
+        return error_set(error, "%s: no such folder", choice);
+
+    if (folder_exists(path)) {
+        runtime->hip_library = library_in_prefix(path, HIP_LIBRARY);
+        runtime->hsa_library = library_in_prefix(path, HSA_LIBRARY);
+    } else if (strstr(strrchr(path, '/'), HSA_LIBRARY)) {
+        runtime->hsa_library = text_copy(path);
+    }
+    free(path);
+    return runtime->hsa_library || error_set(error, "%s holds no " HSA_LIBRARY, choice);
+}
+
+static bool find_whole(const char *choice, struct runtime *runtime, struct error *error)
+{
+    if (!look_in(choice, runtime, error) || !runtime->hip_library) {
+        if (runtime->hsa_library)
+            error_set(error, "%s holds no " HIP_LIBRARY, choice);
+        runtime_free(runtime);
+        return false;
+    }
+    runtime->library_folder = folder_of(runtime->hip_library);
+    char *loader = text_format("%s/" PRIVATE_LOADER, runtime->library_folder);
+    /* The system's own loader is in /usr too, and needs no help. */
+    const bool is_system = strncmp(loader, "/usr/lib", strlen("/usr/lib")) == 0;
+    if (file_exists(loader) && !is_system)
+        runtime->loader = loader;
+    else
+        free(loader);
+    return true;
+}
+
+static bool find_default(struct runtime *runtime, struct error *error)
+{
+    const char *const prefixes[] = {getenv("ROCM_PATH"), SCRATCHCHECK_DEFAULT_ROCM, "/opt/rocm",
+                                    "/usr"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (prefixes[i] && *prefixes[i] && find_whole(prefixes[i], runtime, error))
+            return true;
+    return error_set(error, "no ROCm runtime was found in ROCM_PATH, /opt/rocm or /usr; "
+                            "name one with --rocm or ROCM_PATH");
+}
+
+bool runtime_find(const char *choice, const char *base, struct runtime *runtime,
+                  struct error *error)
+{
+    *runtime = (struct runtime){0};
+    struct runtime chosen = {0};
+    if (choice && !look_in(choice, &chosen, error)) {
+        runtime_free(&chosen);
+        return false;
+    }
+
+    /* With a base, even a whole prefix gives only its ROCr. */
+    const char *whole = base || !chosen.hip_library ? base : choice;
+    const bool found = whole ? find_whole(whole, runtime, error) : find_default(runtime, error);
+    if (found && choice && strcmp(chosen.hsa_library, runtime->hsa_library) != 0) {
+        free(runtime->hsa_library);
+        runtime->hsa_library = text_copy(chosen.hsa_library);
+        runtime->lone_folder = folder_of(chosen.hsa_library);
+    }
+    runtime_free(&chosen);
+    return found;
+}
+
+void runtime_free(struct runtime *runtime)
+{
+    free(runtime->library_folder);
+    free(runtime->hip_library);
+    free(runtime->hsa_library);
+    free(runtime->lone_folder);
+    free(runtime->loader);
+    *runtime = (struct runtime){0};
+}
