@@ -157,12 +157,26 @@ static bool parse_option(const struct option_spec *options, int argc, char **arg
     return store_value(option, value, error) || error_prefix(error, "--%s: ", option->name);
 }
 
+static bool store_from_environment(const struct option_spec *option, struct error *error)
+{
+    const char *value = option->variable ? getenv(option->variable) : NULL;
+    if (!value || !*value)
+        return true;
+    if (!option->flag)
+        return store_value(option, value, error) || error_prefix(error, "%s: ", option->variable);
+    *option->flag = strcmp(value, "1") == 0;
+    return *option->flag || strcmp(value, "0") == 0 ||
+           error_set(error, "%s: '%s' is neither 0 nor 1", option->variable, value);
+}
+
 bool options_parse(const struct option_spec *options, int argc, char **argv, bool stop_at_operand,
                    struct words *operands, struct error *error)
 {
     struct words seen = {0};
     bool options_ended = false;
     bool parsed = true;
+    for (const struct option_spec *option = options; parsed && option->name; option++)
+        parsed = store_from_environment(option, error);
     for (int i = 1; parsed && i < argc; i++) {
         if (options_ended || argv[i][0] != '-' || !argv[i][1]) {
             words_add(operands, argv[i]);
@@ -189,5 +203,8 @@ void options_print_help(const struct option_spec *options, FILE *stream)
             width = 0;
         }
         fprintf(stream, "%*s%s\n", HELP_COLUMN - width, "", option->help);
+        if (option->variable)
+            fprintf(stream, "%*s(or set %s%s)\n", HELP_COLUMN, "", option->variable,
+                    option->flag ? "=1" : "");
     }
 }

@@ -7,13 +7,14 @@
 #include <stdio.h>
 
 #include "common/error.h"
-#include "driver/run/words.h"
+#include "driver/base/words.h"
 
 struct option_spec {
     const char *name;  /* without the dashes; NULL ends a table */
     char letter;       /* the short form, if any */
     const char *value; /* what --help calls the value */
     const char *help;
+    const char *variable; /* an environment variable that gives the default */
 
     /* Exactly one of these: where the value goes. It keeps its default unless given. */
     bool *flag;

@@ -3,9 +3,9 @@
 #ifndef DRIVER_RUN_CHILD_H
 #define DRIVER_RUN_CHILD_H
 
+#include "driver/base/words.h"
 #include "driver/run/runtime.h"
 #include "driver/run/settings.h"
-#include "driver/run/words.h"
 
 struct child_setup {
     const struct run_settings *settings; /* launcher, keep_env and the simulator's switches */

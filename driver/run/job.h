@@ -22,6 +22,7 @@ struct job {
     char *kernel_log; /* what amdgpu and kfd logged meanwhile, or NULL */
     double seconds;
     bool invalid_case; /* broken because the case cannot be resolved */
+    bool wedged;       /* the GPU ran nothing after it */
     char *stop_reason; /* if set, nothing more should run: the GPU is wedged or the disk is full */
 };
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/run/words.h"
+#include "driver/base/words.h"
 
 enum {
     /* The device gives one whole message per read, and refuses a smaller buffer. */

@@ -101,7 +101,8 @@ static bool look_in(const char *choice, struct runtime *runtime, struct error *e
     if (!path && is_version(choice))
         path = fetched_release(choice);
     if (!path && is_version(choice))
-        return error_set(error, "ROCm %s has not been fetched: see scripts/fetch-rocm", choice);
+        return error_set(error, "ROCm %s has not been fetched: run scripts/fetch-runtime %s",
+                         choice, choice);
     if (!path)
         return error_set(error, "%s: no such folder", choice);
 

@@ -13,7 +13,7 @@ struct run_settings {
     const char *rocm;      /* a prefix, a release number, or a folder with a lone ROCr */
     const char *base_rocm; /* what a lone ROCr is laid over */
     const char *launcher;
-    const char *gpu; /* agent numbers, separated by commas; NULL: all */
+    const char *agents; /* agent numbers, separated by commas; NULL: all */
     bool keep_env;
     bool require_gpu;
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Runs cases on GPUs, each in a worker process of its own, and judges their records.
- * It is used from one thread. While one is open, SIGINT, SIGTERM and SIGHUP only interrupt it.
+ * It is used from one thread. Once one is open, SIGINT and its like only interrupt it: see
+ * signals.h.
  */
 #ifndef DRIVER_RUN_SUPERVISOR_H
 #define DRIVER_RUN_SUPERVISOR_H
@@ -10,10 +11,14 @@
 #include "driver/run/job.h"
 #include "driver/run/runtime.h"
 #include "driver/run/settings.h"
+#include "driver/run/signals.h"
 
 struct supervisor;
 
-/* Finds the runtime, loads expected/ and checks the settings. On failure *why is the exit code. */
+/*
+ * Finds the runtime, loads expected/ and checks the settings. On failure *why is the exit code.
+ * `max_workers` may be 0: one per CPU in simulation, and one on hardware.
+ */
 struct supervisor *supervisor_open(const struct run_settings *settings, size_t max_workers,
                                    enum exit_code *why, struct error *error);
 /*
@@ -36,7 +41,5 @@ struct job *supervisor_submit(struct supervisor *supervisor, const struct test_c
                               const struct target *target, uint64_t seed);
 /* Waits for a job to end; the caller frees it. NULL when none is left, or on an interruption. */
 struct job *supervisor_next(struct supervisor *supervisor);
-/* The signal that interrupted it, or 0. */
-int supervisor_interruption(const struct supervisor *supervisor);
 
 #endif

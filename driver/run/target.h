@@ -5,17 +5,20 @@
 
 #include "driver/case/resolve.h"
 #include "driver/model/geometry.h"
+#include "driver/timeline/timeline.h"
 
 struct target {
     char *name;    /* a simulated card with its overrides, or a real GPU's target */
     char *card;    /* as expected/ names it: the same without overrides */
     char *label;   /* the name, and "#1" for agent 1 if the machine has several */
     char *machine; /* what --sim takes to simulate its machine; NULL: hardware */
-    size_t slot;   /* its place in that description */
+    char *machine_name;
     unsigned agent;
     char *skip_reason; /* if set, nothing can run on it and the rest is not known */
 
-    char *runtime_version;
+    /* These live as long as the supervisor. */
+    const struct timeline *probe;
+    const char *runtime_version;
     struct gpu_geometry geometry;
     struct case_target resolution; /* for case_resolve() */
 };

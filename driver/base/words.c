@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "driver/run/words.h"
+#include "driver/base/words.h"
 
 #include <ctype.h>
 #include <stdarg.h>

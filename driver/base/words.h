@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A list of strings in the shape that exec() takes, and its spelling in a POSIX shell. */
-#ifndef DRIVER_RUN_WORDS_H
-#define DRIVER_RUN_WORDS_H
+#ifndef DRIVER_BASE_WORDS_H
+#define DRIVER_BASE_WORDS_H
 
 #include <stddef.h>
 

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* After a crash or a hang: does the GPU still run anything at all? */
+#ifndef DRIVER_RUN_HEALTH_H
+#define DRIVER_RUN_HEALTH_H
+
+#include "driver/run/context.h"
+#include "driver/run/target.h"
+
+/* Returns NULL if it does, and else the evidence that it is wedged, for the caller to free. */
+char *health_check(struct run_context *context, const struct target *target);
+
+#endif
