@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "driver/cli/command.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -52,6 +53,17 @@ void command_parse(const struct command *command, int argc, char **argv,
     }
     if (operands)
         *operands = found;
+}
+
+char *command_line(int argc, char **argv)
+{
+    struct words words = {0};
+    words_add(&words, program_invocation_name);
+    for (int i = 0; i < argc; i++)
+        words_add(&words, argv[i]);
+    char *line = words_quote(&words);
+    words_free(&words);
+    return line;
 }
 
 int command_fail(int exit_code, const struct error *error)

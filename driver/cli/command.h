@@ -32,6 +32,9 @@ void command_parse(const struct command *command, int argc, char **argv,
                    const struct option_spec *options, struct run_settings *settings,
                    struct words *operands);
 
+/* The command line that main() was given, quoted for a shell. The caller frees it. */
+char *command_line(int argc, char **argv);
+
 /* Prints "scratchcheck: " and the message on stderr, and returns exit_code. */
 int command_fail(int exit_code, const struct error *error);
 /* The same for a mistake on the command line: it points to --help, and returns the usage code. */

@@ -118,12 +118,17 @@ static struct job *take_job(struct supervisor *supervisor, struct execution **li
     return job;
 }
 
+void supervisor_abandon(struct supervisor *supervisor)
+{
+    while (supervisor->executions)
+        job_free(take_job(supervisor, &supervisor->executions));
+}
+
 void supervisor_close(struct supervisor *supervisor)
 {
     if (!supervisor)
         return;
-    while (supervisor->executions)
-        job_free(take_job(supervisor, &supervisor->executions));
+    supervisor_abandon(supervisor);
     target_list_free(&supervisor->targets);
     machine_list_free(&supervisor->machines);
     probes_free(supervisor->context.probes);

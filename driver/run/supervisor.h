@@ -27,7 +27,8 @@ struct supervisor *supervisor_open(const struct run_settings *settings, size_t m
  */
 bool supervisor_find_targets(struct supervisor *supervisor, const char *folder, enum exit_code *why,
                              struct error *error);
-/* Kills the workers that still run, and frees their jobs. */
+/* Both kill the workers that still run, and free every job that has not been handed back. */
+void supervisor_abandon(struct supervisor *supervisor);
 void supervisor_close(struct supervisor *supervisor);
 
 const struct runtime *supervisor_runtime(const struct supervisor *supervisor);

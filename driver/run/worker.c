@@ -13,6 +13,7 @@
 #include "driver/base/file.h"
 #include "driver/base/layout.h"
 #include "driver/base/memory.h"
+#include "driver/report/store.h"
 #include "driver/timeline/timeline.h"
 #include "driver/worker/protocol.h"
 

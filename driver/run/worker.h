@@ -8,8 +8,6 @@
 #include "driver/run/envelope.h"
 #include "driver/run/process.h"
 
-#define RECORDS_FOLDER "records"
-
 struct worker_order {
     struct envelope envelope;
     const struct runtime *runtime;

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+#include <stdlib.h>
+
+#include "driver/cli/command.h"
+#include "driver/cli/selection.h"
+#include "driver/run/campaign.h"
+
+enum {
+    MAX_REPEATS = 1000000,
+    MAX_RERUNS = 100,
+    MAX_JOBS = 256,
+};
+
+static bool has_usable_gpu(const struct supervisor *supervisor)
+{
+    for (size_t i = 0; i < supervisor_target_count(supervisor); i++)
+        if (!supervisor_target(supervisor, i)->skip_reason)
+            return true;
+    return false;
+}
+
+static int exit_code_of(const struct campaign_request *request, const struct supervisor *supervisor,
+                        struct campaign_outcome *outcome)
+{
+    if (outcome->end != CAMPAIGN_FINISHED)
+        return command_fail(outcome->exit_code, &outcome->error);
+    /* In a larger suite, a case that does not apply to a GPU is no reason to fail the gate. */
+    const bool may_skip = request->part_of->count && has_usable_gpu(supervisor);
+    if (outcome->exit_code != EXIT_NOTHING_RAN || !request->settings->require_gpu || may_skip)
+        return outcome->exit_code;
+    error_set(&outcome->error, "nothing ran, and --require-gpu makes that an error");
+    return command_fail(EXIT_BROKEN, &outcome->error);
+}
+
+static int run_campaign(const struct campaign_request *request, size_t jobs)
+{
+    struct campaign_outcome outcome;
+    struct supervisor *supervisor =
+        supervisor_open(request->settings, jobs, &outcome.exit_code, &outcome.error);
+    if (!supervisor)
+        return command_fail(outcome.exit_code, &outcome.error);
+    campaign_run(supervisor, request, &outcome);
+    if (request->settings->json && outcome.results.version)
+        results_write_json(&outcome.results, stdout);
+    const int exit_code = exit_code_of(request, supervisor, &outcome);
+    results_free(&outcome.results);
+    supervisor_close(supervisor);
+    signals_pass_on_interruption();
+    return exit_code;
+}
+
+static int run_main(int argc, char **argv)
+{
+    struct run_settings settings;
+    struct case_list cases = {0};
+    struct words suite_gpus = {0};
+    struct campaign_request request = {
+        .settings = &settings, .cases = &cases, .repeat = 1, .reruns = 1, .part_of = &suite_gpus};
+    const char *tier = NULL;
+    const char *part_of = "";
+    uint64_t jobs = 0;
+    const struct option_spec options[] = {
+        {"tier", .value = "TIER", .text = &tier, .choices = tier_names,
+         .help = "quick, standard, comprehensive or full"},
+        {"repeat", .value = "N", .count = &request.repeat, .minimum = 1, .maximum = MAX_REPEATS,
+         .help = "run each case N times, each with the next seed"},
+        {"reruns", .value = "N", .count = &request.reruns, .maximum = MAX_RERUNS,
+         .help = "reruns of a surprise, to tell a flake (default 1)"},
+        {"jobs", 'j', .value = "N", .count = &jobs, .minimum = 1, .maximum = MAX_JOBS,
+         .help = "workers at once (default: 1, or one per CPU with --sim)"},
+        {"resume", .flag = &request.resume, .help = "go on from the results in --out"},
+        {"part-of", .value = "GPU[,GPU...]", .text = &part_of,
+         .help = "this is a piece of a suite on those GPUs, or on 'hardware'"},
+        {"dispatches", .flag = &settings.dispatches, .help = "record each dispatch's times"},
+        {"counters", .flag = &settings.counters, .help = "and its waves and instructions"},
+        {0},
+    };
+    struct words operands;
+    command_parse(&run_command, argc, argv, options, &settings, &operands);
+    words_split(&suite_gpus, part_of, ',');
+    char *line = command_line(argc, argv);
+    request.command = line;
+    request.folder = settings.out ? settings.out : DEFAULT_OUT_FOLDER;
+
+    struct error error;
+    const int exit_code = select_cases(&operands, tier, &cases, &error)
+                              ? run_campaign(&request, jobs)
+                              : command_fail(EXIT_BAD_INPUT, &error);
+    free(line);
+    case_list_free(&cases);
+    words_free(&suite_gpus);
+    words_free(&operands);
+    return exit_code;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "Run cases on every GPU and judge them",
+    .operands = "[CASE|GLOB|FILE...]",
+    .description = "Runs each case in a process of its own on every GPU, and judges its data, the\n"
+                   "runtime's invariants and the allocator's choices. With no case, it runs the\n"
+                   "quick tier. Exits 0 if all passed, 1 on a failure, 2 on bad input, 77 if\n"
+                   "nothing could run and 99 if the set-up is broken.",
+    .example = "scratchcheck run --sim mi210,rx7900xtx\n"
+               "scratchcheck run 'paths/*' --sim mi300x --repeat 2 -v",
+    .shared = SHARED_MACHINE | SHARED_SIMULATOR | SHARED_WORKERS | SHARED_POLICY | SHARED_KNOWN |
+              SHARED_OUT | SHARED_JSON | SHARED_VERBOSE,
+    .main = run_main,
+};

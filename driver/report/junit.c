@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/report/junit.h"
+
+#include <inttypes.h>
+
+#include "driver/report/detail.h"
+#include "driver/report/text.h"
+
+/* JUnit has no known failure; like pytest, we call it skipped. */
+static const char *element_for(const struct result *result)
+{
+    if (result->status == STATUS_BROKEN)
+        return "error";
+    if (result_is_surprise(result))
+        return "failure";
+    return result->status == STATUS_PASS ? NULL : "skipped";
+}
+
+static void write_outcome(const struct result *result, const char *folder, FILE *stream)
+{
+    const char *element = element_for(result);
+    if (!element)
+        return;
+    fprintf(stream, "<%s type=\"%s\" message=\"", element, status_name(result->status));
+    markup_printf(stream, "%s", result_headline(result));
+    fputs("\">", stream);
+    struct words lines = {0};
+    if (result->status != STATUS_SKIP)
+        result_detail(result, folder, &lines);
+    for (size_t i = 0; i < lines.count; i++)
+        markup_printf(stream, "%s\n", lines.items[i]);
+    words_free(&lines);
+    fprintf(stream, "</%s>", element);
+}
+
+static void write_case(const struct result *result, const char *folder, FILE *stream)
+{
+    fputs("<testcase classname=\"", stream);
+    markup_printf(stream, "%s.%s", result->simulated ? "simulated" : "hardware", result->gpu);
+    if (result->agent)
+        fprintf(stream, "#%" PRIu64, result->agent);
+    fputs("\" name=\"", stream);
+    markup_printf(stream, "%s", result->case_name);
+    fprintf(stream, "\" time=\"%.3f\">", result->seconds);
+    write_outcome(result, folder, stream);
+    fputs("</testcase>\n", stream);
+}
+
+/* So that a viewer of this file alone cannot take part of a run for the whole. */
+static void write_unfinished(const struct results *results, FILE *stream)
+{
+    fputs("<testcase classname=\"scratchcheck\" name=\"finished\"><error message=\"", stream);
+    markup_printf(stream, "%s", results->stopped ? results->stopped : "the run did not finish");
+    fputs("\"/></testcase>\n", stream);
+}
+
+void results_write_junit(const struct results *results, FILE *stream)
+{
+    const struct tally tally = results_tally(results);
+    const size_t unfinished = !results->complete;
+    const size_t broken = tally.statuses[STATUS_BROKEN];
+    double seconds = 0;
+    for (size_t i = 0; i < results->run_count; i++)
+        seconds += results->runs[i].seconds;
+
+    fprintf(stream,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+            "<testsuite name=\"scratchcheck\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
+            "skipped=\"%zu\" time=\"%.3f\">\n",
+            tally.total + unfinished, tally.surprises - broken, broken + unfinished,
+            tally.total - tally.surprises - tally.statuses[STATUS_PASS], seconds);
+    for (size_t i = 0; i < results->run_count; i++)
+        write_case(&results->runs[i], results->folder, stream);
+    if (unfinished)
+        write_unfinished(results, stream);
+    fputs("</testsuite>\n</testsuites>\n", stream);
+}

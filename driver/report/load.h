@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds and reads results, with whatever the journal of an unfinished run adds to them. */
+#ifndef DRIVER_REPORT_LOAD_H
+#define DRIVER_REPORT_LOAD_H
+
+#include "driver/report/results.h"
+
+struct results_list {
+    struct results *items;
+    size_t count;
+};
+
+/* `path` is a results folder or a results file. */
+bool results_load(const char *path, struct results *results, struct error *error);
+/* Adds those at `path`, or else those in the folders below it. Finding none is an error. */
+bool results_list_load(const char *path, struct results_list *list, struct error *error);
+void results_list_free(struct results_list *list);
+
+#endif

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/report/results.h"
+
+#include <string.h>
+
+#include "driver/base/memory.h"
+
+bool result_passed(const struct result *result)
+{
+    return result->status == STATUS_PASS || result->status == STATUS_XFAIL ||
+           (result->status == STATUS_FLAKE && result->listed);
+}
+
+bool result_is_surprise(const struct result *result)
+{
+    return !result_passed(result) && result->status != STATUS_SKIP;
+}
+
+int result_severity(const struct result *result)
+{
+    static const int severities[STATUS_COUNT] = {
+        [STATUS_SKIP] = 0,  [STATUS_PASS] = 1, [STATUS_XFAIL] = 2,  [STATUS_XPASS] = 3,
+        [STATUS_FLAKE] = 4, [STATUS_FAIL] = 5, [STATUS_BROKEN] = 6,
+    };
+    return severities[result->status == STATUS_FLAKE && result->listed ? STATUS_XFAIL
+                                                                       : result->status];
+}
+
+bool result_has_symptom(const struct result *result, const char *symptom)
+{
+    for (size_t i = 0; i < result->finding_count; i++)
+        if (strcmp(result->findings[i].symptom, symptom) == 0)
+            return true;
+    return false;
+}
+
+const char *result_headline(const struct result *result)
+{
+    if (result->reason)
+        return result->reason;
+    for (size_t i = 0; i < result->finding_count; i++) {
+        const struct result_finding *finding = &result->findings[i];
+        if (!finding->known)
+            return finding->message ? finding->message : finding->symptom;
+    }
+    return "";
+}
+
+void tally_add(struct tally *tally, const struct result *result)
+{
+    tally->statuses[result->status]++;
+    tally->surprises += result_is_surprise(result);
+    tally->total++;
+}
+
+struct tally results_tally(const struct results *results)
+{
+    struct tally tally = {0};
+    for (size_t i = 0; i < results->run_count; i++)
+        tally_add(&tally, &results->runs[i]);
+    return tally;
+}
+
+enum exit_code tally_exit_code(const struct tally *tally)
+{
+    if (tally->statuses[STATUS_BROKEN])
+        return EXIT_BROKEN;
+    if (tally->surprises)
+        return EXIT_FAILED;
+    return tally->total > tally->statuses[STATUS_SKIP] ? EXIT_PASSED : EXIT_NOTHING_RAN;
+}
+
+char *tally_describe(const struct tally *tally)
+{
+    struct words counts = {0};
+    for (enum run_status status = 0; status < STATUS_COUNT; status++)
+        if (tally->statuses[status])
+            words_add_format(&counts, "%zu %s", tally->statuses[status], status_name(status));
+    char *text = counts.count ? words_join(&counts, ", ") : text_copy("no runs");
+    words_free(&counts);
+    return text;
+}

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+/* What results.json holds. docs/results.md describes each member. Text is NULL where unknown. */
+#ifndef DRIVER_REPORT_RESULTS_H
+#define DRIVER_REPORT_RESULTS_H
+
+#include "driver/base/exit_code.h"
+#include "driver/base/words.h"
+#include "driver/judge/verdict.h"
+
+#define RESULTS_FORMAT 1
+
+struct result_library {
+    char *path, *build_id, *version;
+};
+
+struct result_runtime {
+    struct result_library hsa, hip;
+};
+
+struct result_device {
+    char *name, *target, *isa, *uuid;
+    uint64_t firmware, cus, vram_bytes;
+};
+
+struct result_launch {
+    char *kernel;
+    uint64_t step, line, frame, bound_bytes, stall_ns;
+    enum scratch_path path;
+};
+
+struct result_finding {
+    char *layer, *symptom, *message, *expected, *observed, *known;
+    uint64_t step, line, occurrences;
+};
+
+/* From this time on, the run's queues held this much scratch. */
+struct result_sample {
+    uint64_t ns, bytes;
+};
+
+struct result {
+    char *case_name, *gpu, *machine;
+    uint64_t agent;
+    bool simulated;
+    enum run_status status;
+    bool listed; /* a flake that expected/ knows of */
+    bool wedged;
+    char *reason, *about, *tier, *reference;
+
+    uint64_t seed;
+    char *inject, *firmware_order, *policy;
+    struct words settings; /* NAME=value */
+    struct result_device device;
+    struct result_runtime runtime;
+
+    struct result_launch *launches;
+    size_t launch_count;
+    uint64_t launches_omitted;
+    struct result_finding *findings;
+    size_t finding_count;
+    struct words notes;
+    struct result_sample *held;
+    size_t held_count;
+
+    double seconds;
+    uint64_t max_rss_bytes;
+    char *record; /* relative to the results folder */
+    struct words rerun_records;
+    char *log_tail, *kernel_log, *rerun;
+};
+
+struct results {
+    uint64_t format;
+    char *version, *command;
+    bool complete;
+    char *stopped;            /* why it is not complete, if the supervisor lived to say */
+    struct words options;     /* those that bear on every verdict */
+    struct words cleared;     /* inherited scratch variables */
+    struct words cases, gpus; /* what was planned */
+    struct words part_of;     /* the GPUs of the suite that this is a piece of */
+    struct result *runs;
+    size_t run_count;
+
+    char *folder; /* where they were read from; not saved */
+};
+
+/* pass, xfail and a listed flake. */
+bool result_passed(const struct result *result);
+/* Neither passed nor skipped. */
+bool result_is_surprise(const struct result *result);
+/* Higher is worse. */
+int result_severity(const struct result *result);
+bool result_has_symptom(const struct result *result, const char *symptom);
+/* One line on why it did not simply pass, or "". */
+const char *result_headline(const struct result *result);
+
+/* Counts of runs, from which the exit code follows. */
+struct tally {
+    size_t statuses[STATUS_COUNT];
+    size_t surprises;
+    size_t total;
+};
+
+void tally_add(struct tally *tally, const struct result *result);
+struct tally results_tally(const struct results *results);
+enum exit_code tally_exit_code(const struct tally *tally);
+/* "12 pass, 1 fail". The caller frees it. */
+char *tally_describe(const struct tally *tally);
+
+#endif

@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/report/results_json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/utf8.h"
+#include "driver/base/memory.h"
+#include "driver/report/schema.h"
+
+#define DUMP_FLAGS JSON_REAL_PRECISION(6)
+
+static const struct member library_members[] = {
+    {"path", MEMBER_TEXT, .offset = offsetof(struct result_library, path)},
+    {"build_id", MEMBER_TEXT, .offset = offsetof(struct result_library, build_id)},
+    {"version", MEMBER_TEXT, .offset = offsetof(struct result_library, version)},
+    {0},
+};
+static const struct schema library_schema = {sizeof(struct result_library), library_members};
+
+static const struct member runtime_members[] = {
+    {"hsa", MEMBER_OBJECT, .offset = offsetof(struct result_runtime, hsa),
+     .schema = &library_schema},
+    {"hip", MEMBER_OBJECT, .offset = offsetof(struct result_runtime, hip),
+     .schema = &library_schema},
+    {0},
+};
+static const struct schema runtime_schema = {sizeof(struct result_runtime), runtime_members};
+
+static const struct member device_members[] = {
+    {"name", MEMBER_TEXT, .offset = offsetof(struct result_device, name)},
+    {"target", MEMBER_TEXT, .offset = offsetof(struct result_device, target)},
+    {"isa", MEMBER_TEXT, .offset = offsetof(struct result_device, isa)},
+    {"uuid", MEMBER_TEXT, .offset = offsetof(struct result_device, uuid)},
+    {"firmware", MEMBER_NUMBER, .offset = offsetof(struct result_device, firmware)},
+    {"cus", MEMBER_NUMBER, .offset = offsetof(struct result_device, cus)},
+    {"vram_bytes", MEMBER_NUMBER, .offset = offsetof(struct result_device, vram_bytes)},
+    {0},
+};
+static const struct schema device_schema = {sizeof(struct result_device), device_members};
+
+static const struct member launch_members[] = {
+    {"step", MEMBER_NUMBER, .offset = offsetof(struct result_launch, step)},
+    {"line", MEMBER_NUMBER, .offset = offsetof(struct result_launch, line)},
+    {"kernel", MEMBER_TEXT, .offset = offsetof(struct result_launch, kernel)},
+    {"frame", MEMBER_NUMBER, .offset = offsetof(struct result_launch, frame)},
+    {"path", MEMBER_PATH, .offset = offsetof(struct result_launch, path), .required = true},
+    {"bound_bytes", MEMBER_NUMBER, .offset = offsetof(struct result_launch, bound_bytes)},
+    {"stall_ns", MEMBER_NUMBER, .offset = offsetof(struct result_launch, stall_ns)},
+    {0},
+};
+static const struct schema launch_schema = {sizeof(struct result_launch), launch_members};
+
+static const struct member finding_members[] = {
+    {"layer", MEMBER_TEXT, .offset = offsetof(struct result_finding, layer)},
+    {"symptom", MEMBER_TEXT, .offset = offsetof(struct result_finding, symptom), .required = true},
+    {"message", MEMBER_TEXT, .offset = offsetof(struct result_finding, message)},
+    {"expected", MEMBER_TEXT, .offset = offsetof(struct result_finding, expected)},
+    {"observed", MEMBER_TEXT, .offset = offsetof(struct result_finding, observed)},
+    {"known", MEMBER_TEXT, .offset = offsetof(struct result_finding, known)},
+    {"step", MEMBER_NUMBER, .offset = offsetof(struct result_finding, step)},
+    {"line", MEMBER_NUMBER, .offset = offsetof(struct result_finding, line)},
+    {"occurrences", MEMBER_NUMBER, .offset = offsetof(struct result_finding, occurrences)},
+    {0},
+};
+static const struct schema finding_schema = {sizeof(struct result_finding), finding_members};
+
+static const struct member sample_members[] = {
+    {"ns", MEMBER_NUMBER, .offset = offsetof(struct result_sample, ns)},
+    {"bytes", MEMBER_NUMBER, .offset = offsetof(struct result_sample, bytes)},
+    {0},
+};
+static const struct schema sample_schema = {sizeof(struct result_sample), sample_members};
+
+static const struct member run_members[] = {
+    {"case", MEMBER_TEXT, .offset = offsetof(struct result, case_name), .required = true},
+    {"gpu", MEMBER_TEXT, .offset = offsetof(struct result, gpu), .required = true},
+    {"machine", MEMBER_TEXT, .offset = offsetof(struct result, machine)},
+    {"agent", MEMBER_NUMBER, .offset = offsetof(struct result, agent)},
+    {"simulated", MEMBER_FLAG, .offset = offsetof(struct result, simulated), .required = true},
+    {"status", MEMBER_STATUS, .offset = offsetof(struct result, status), .required = true},
+    {"listed", MEMBER_FLAG, .offset = offsetof(struct result, listed)},
+    {"wedged", MEMBER_FLAG, .offset = offsetof(struct result, wedged)},
+    {"reason", MEMBER_TEXT, .offset = offsetof(struct result, reason)},
+    {"about", MEMBER_TEXT, .offset = offsetof(struct result, about)},
+    {"tier", MEMBER_TEXT, .offset = offsetof(struct result, tier)},
+    {"reference", MEMBER_TEXT, .offset = offsetof(struct result, reference)},
+    {"seed", MEMBER_NUMBER, .offset = offsetof(struct result, seed)},
+    {"inject", MEMBER_TEXT, .offset = offsetof(struct result, inject)},
+    {"firmware_order", MEMBER_TEXT, .offset = offsetof(struct result, firmware_order)},
+    {"policy", MEMBER_TEXT, .offset = offsetof(struct result, policy)},
+    {"settings", MEMBER_WORDS, .offset = offsetof(struct result, settings)},
+    {"device", MEMBER_OBJECT, .offset = offsetof(struct result, device), .schema = &device_schema},
+    {"runtime", MEMBER_OBJECT, .offset = offsetof(struct result, runtime),
+     .schema = &runtime_schema},
+    {"launches", MEMBER_ARRAY, .offset = offsetof(struct result, launches),
+     .schema = &launch_schema, .count_offset = offsetof(struct result, launch_count)},
+    {"launches_omitted", MEMBER_NUMBER, .offset = offsetof(struct result, launches_omitted)},
+    {"findings", MEMBER_ARRAY, .offset = offsetof(struct result, findings),
+     .schema = &finding_schema, .count_offset = offsetof(struct result, finding_count)},
+    {"notes", MEMBER_WORDS, .offset = offsetof(struct result, notes)},
+    {"held", MEMBER_ARRAY, .offset = offsetof(struct result, held), .schema = &sample_schema,
+     .count_offset = offsetof(struct result, held_count)},
+    {"seconds", MEMBER_SECONDS, .offset = offsetof(struct result, seconds)},
+    {"max_rss_bytes", MEMBER_NUMBER, .offset = offsetof(struct result, max_rss_bytes)},
+    {"record", MEMBER_TEXT, .offset = offsetof(struct result, record)},
+    {"rerun_records", MEMBER_WORDS, .offset = offsetof(struct result, rerun_records)},
+    {"log_tail", MEMBER_TEXT, .offset = offsetof(struct result, log_tail)},
+    {"kernel_log", MEMBER_TEXT, .offset = offsetof(struct result, kernel_log)},
+    {"rerun", MEMBER_TEXT, .offset = offsetof(struct result, rerun)},
+    {0},
+};
+static const struct schema run_schema = {sizeof(struct result), run_members};
+
+static const struct member results_members[] = {
+    {"format", MEMBER_NUMBER, .offset = offsetof(struct results, format), .required = true},
+    {"version", MEMBER_TEXT, .offset = offsetof(struct results, version)},
+    {"command", MEMBER_TEXT, .offset = offsetof(struct results, command)},
+    {"complete", MEMBER_FLAG, .offset = offsetof(struct results, complete)},
+    {"stopped", MEMBER_TEXT, .offset = offsetof(struct results, stopped)},
+    {"options", MEMBER_WORDS, .offset = offsetof(struct results, options)},
+    {"cleared", MEMBER_WORDS, .offset = offsetof(struct results, cleared)},
+    {"cases", MEMBER_WORDS, .offset = offsetof(struct results, cases)},
+    {"gpus", MEMBER_WORDS, .offset = offsetof(struct results, gpus)},
+    {"part_of", MEMBER_WORDS, .offset = offsetof(struct results, part_of)},
+    {"runs", MEMBER_ARRAY, .offset = offsetof(struct results, runs), .schema = &run_schema,
+     .count_offset = offsetof(struct results, run_count), .required = true},
+    {0},
+};
+static const struct schema results_schema = {sizeof(struct results), results_members};
+
+static void dump(json_t *json, size_t flags, FILE *stream)
+{
+    char *text = memory_require(json_dumps(json, DUMP_FLAGS | flags));
+    fputs(text, stream);
+    free(text);
+    json_decref(json);
+}
+
+/* A run at a time and one to a line, which bounds the memory and suits grep and diff. */
+void results_write_json(const struct results *results, FILE *stream)
+{
+    struct results heading = *results;
+    heading.run_count = 0;
+    json_t *json = schema_write(&results_schema, &heading);
+    json_object_del(json, "runs");
+    fputc('{', stream);
+    dump(json, JSON_EMBED, stream);
+    fputs(", \"runs\": [", stream);
+    for (size_t i = 0; i < results->run_count; i++) {
+        fputs(i ? ",\n" : "\n", stream);
+        dump(schema_write(&run_schema, &results->runs[i]), 0, stream);
+    }
+    fputs("\n]}\n", stream);
+}
+
+void results_write_journal_line(const struct results *results, size_t index, FILE *stream)
+{
+    json_t *json = schema_write(&run_schema, &results->runs[index]);
+    json_object_set_new(json, "index", json_integer((json_int_t)index));
+    dump(json, 0, stream);
+    fputc('\n', stream);
+}
+
+bool results_parse(const char *path, const char *text, size_t length, struct results *results,
+                   struct error *error)
+{
+    const size_t mark = strlen(UTF8_BYTE_ORDER_MARK);
+    const size_t start = length >= mark && memcmp(text, UTF8_BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+    json_error_t syntax;
+    json_t *json = json_loadb(text + start, length - start, JSON_REJECT_DUPLICATES, &syntax);
+    *results = (struct results){.complete = true};
+    if (!json)
+        return error_set(error, "%s:%d: %s", path, syntax.line, syntax.text);
+
+    const json_t *format = json_object_get(json, "format");
+    bool parsed = false;
+    if (json_is_integer(format) && json_integer_value(format) != RESULTS_FORMAT)
+        error_set(error, "%s: format %lld is not known to this version, which reads format %d",
+                  path, json_integer_value(format), RESULTS_FORMAT);
+    else
+        parsed = schema_read(&results_schema, json, results, error) ||
+                 error_prefix(error, "%s: results", path);
+    json_decref(json);
+    if (!parsed)
+        results_free(results);
+    return parsed;
+}
+
+static bool parse_journal_line(const char *text, size_t length, struct results *results,
+                               struct error *error)
+{
+    json_error_t syntax;
+    json_t *json = json_loadb(text, length, JSON_REJECT_DUPLICATES, &syntax);
+    if (!json)
+        return error_set(error, ": %s", syntax.text);
+    const json_t *index = json_object_get(json, "index");
+    bool parsed = json_is_integer(index) || error_set(error, ".index: missing");
+    if (parsed && json_integer_value(index) == (json_int_t)results->run_count) {
+        struct result run = {0};
+        parsed = schema_read(&run_schema, json, &run, error);
+        if (parsed)
+            *ARRAY_APPEND(results->runs, results->run_count) = run;
+        else
+            result_free(&run);
+    }
+    json_decref(json);
+    return parsed;
+}
+
+bool results_parse_journal(const char *path, const char *text, size_t length,
+                           struct results *results, struct error *error)
+{
+    /* A last line without its newline was cut off, and is no result. */
+    size_t line = 1;
+    for (const char *end; (end = memchr(text, '\n', length)); line++) {
+        if (!parse_journal_line(text, (size_t)(end - text), results, error))
+            return error_prefix(error, "%s:%zu: run", path, line);
+        length -= (size_t)(end + 1 - text);
+        text = end + 1;
+    }
+    return true;
+}
+
+void result_free(struct result *result)
+{
+    schema_free(&run_schema, result);
+}
+
+void results_free(struct results *results)
+{
+    free(results->folder);
+    schema_free(&results_schema, results);
+}

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/report/terminal.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/size.h"
+#include "driver/report/detail.h"
+
+#define INDENT "        "
+#define ERASE_LINE "\r\033[K"
+
+enum {
+    /* A progress line that wrapped could not be erased. */
+    PROGRESS_NAME_WIDTH = 40
+};
+
+enum colour result_colour(const struct result *result)
+{
+    if (result_is_surprise(result))
+        return COLOUR_RED;
+    if (result->status == STATUS_SKIP)
+        return COLOUR_DIM;
+    return result->status == STATUS_PASS ? COLOUR_GREEN : COLOUR_YELLOW;
+}
+
+static unsigned paths_taken(const struct result *result)
+{
+    unsigned paths = 0;
+    for (size_t i = 0; i < result->launch_count; i++)
+        paths |= PATH_BIT(result->launches[i].path);
+    return paths;
+}
+
+void terminal_print_detail(FILE *stream, const struct result *result, const char *folder)
+{
+    struct words lines = {0};
+    result_detail(result, folder, &lines);
+    for (size_t i = 0; i < lines.count; i++)
+        terminal_printf(stream, INDENT "%s\n", lines.items[i]);
+    words_free(&lines);
+}
+
+void terminal_print_result(FILE *stream, const struct result *result, const char *gpu_label,
+                           const char *folder, struct column_widths widths)
+{
+    const bool is_surprise = result_is_surprise(result);
+    terminal_colour_printf(stream, result_colour(result), "%-6s", status_name(result->status));
+    terminal_printf(stream, "  %-*s  %-*s", widths.gpu, gpu_label, widths.case_name,
+                    result->case_name);
+    if (result->record)
+        fprintf(stream, " %5.1f s", result->seconds);
+    const struct path_set_text paths = path_set_format(paths_taken(result), ", ");
+    const char *remark = result->reason && !is_surprise ? result->reason : paths.text;
+    terminal_printf(stream, "%s%s\n", *remark ? "  " : "", remark);
+    if (is_surprise)
+        terminal_print_detail(stream, result, folder);
+}
+
+static void print_launch(FILE *stream, const struct timeline_launch *launch)
+{
+    terminal_printf(stream, INDENT "step %u: %s, frame %u, grid %ux%ux%u, block %ux%ux%u -> %s",
+                    launch->step, launch->kernel, launch->frame, launch->grid[0], launch->grid[1],
+                    launch->grid[2], launch->block[0], launch->block[1], launch->block[2],
+                    path_name(launch->path));
+    if (launch->bound_bytes)
+        fprintf(stream, ", %s", size_format(launch->bound_bytes).text);
+    fprintf(stream, "; %" PRIu64 " words checked\n", launch->words_checked);
+}
+
+static void print_operation(FILE *stream, const struct timeline *timeline,
+                            const struct timeline_operation *operation)
+{
+    fprintf(stream, INDENT "  queue %u: %s%s%s", timeline->queues[operation->queue].id,
+            operation_kind_name(operation->kind), operation->use_once ? " use-once" : "",
+            operation->alternate ? " alternate" : "");
+    if (operation->kind == OPERATION_ALLOC)
+        fprintf(stream, ", %" PRIu64 " bytes, %u slots", operation->bytes, operation->slots);
+    fputs(operation->failed ? ", failed\n" : "\n", stream);
+}
+
+void terminal_print_events(FILE *stream, const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->moment_count; i++) {
+        const struct timeline_moment *moment = &timeline->moments[i];
+        if (moment->kind == MOMENT_LAUNCH)
+            print_launch(stream, &timeline->launches[moment->item]);
+        else if (moment->kind == MOMENT_OPERATION_END)
+            print_operation(stream, timeline, &timeline->operations[moment->item]);
+        else if (moment->kind == MOMENT_LIMIT_START)
+            fprintf(stream, INDENT "async limit set to %" PRIu64 " bytes\n",
+                    timeline->limits[moment->item].bytes);
+    }
+}
+
+static void print_paths_reached(FILE *stream, const struct results *results, const char *gpu)
+{
+    size_t counts[PATH_COUNT] = {0};
+    for (size_t i = 0; i < results->run_count; i++) {
+        const struct result *run = &results->runs[i];
+        for (size_t j = 0; j < run->launch_count && strcmp(run->gpu, gpu) == 0; j++)
+            counts[run->launches[j].path]++;
+    }
+    struct words reached = {0};
+    for (enum scratch_path path = 0; path < PATH_COUNT; path++)
+        if (counts[path])
+            words_add_format(&reached, "%s %zu", path_name(path), counts[path]);
+    char *list = words_join(&reached, ", ");
+    terminal_printf(stream, "  %s: %s\n", gpu, *list ? list : "no launches");
+    free(list);
+    words_free(&reached);
+}
+
+/* A note is about the runtime more often than about the case, so each is shown once. */
+static void print_notes(FILE *stream, const struct results *results)
+{
+    struct words shown = {0};
+    for (size_t i = 0; i < results->run_count; i++) {
+        const struct words *notes = &results->runs[i].notes;
+        for (size_t j = 0; j < notes->count; j++) {
+            if (words_contain(&shown, notes->items[j]))
+                continue;
+            words_add(&shown, notes->items[j]);
+            terminal_printf(stream, "Note: %s\n", notes->items[j]);
+        }
+    }
+    words_free(&shown);
+}
+
+void terminal_print_summary(FILE *stream, const struct results *results)
+{
+    fputs("\nLaunches by path:\n", stream);
+    for (size_t i = 0; i < results->gpus.count; i++)
+        print_paths_reached(stream, results, results->gpus.items[i]);
+    print_notes(stream, results);
+
+    const struct tally tally = results_tally(results);
+    char *counts = tally_describe(&tally);
+    terminal_colour_printf(stream, tally.surprises ? COLOUR_RED : COLOUR_BOLD, "%s", counts);
+    free(counts);
+    if (results->run_count)
+        fputs(results->runs[0].simulated ? ", in simulation" : ", on hardware", stream);
+    terminal_printf(stream, ". Results: %s\n", results->folder);
+}
+
+void terminal_show_progress(FILE *stream, size_t done, size_t total, const char *case_name)
+{
+    if (terminal_is_interactive(stream)) {
+        fputs(ERASE_LINE, stream);
+        terminal_printf(stream, "[%zu/%zu] %.*s", done, total, PROGRESS_NAME_WIDTH, case_name);
+    }
+    fflush(stream);
+}
+
+void terminal_clear_progress(FILE *stream)
+{
+    if (terminal_is_interactive(stream))
+        fputs(ERASE_LINE, stream);
+}

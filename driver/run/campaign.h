@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* Every case on every GPU, with its results stored and shown as they come. */
+#ifndef DRIVER_RUN_CAMPAIGN_H
+#define DRIVER_RUN_CAMPAIGN_H
+
+#include "driver/report/store.h"
+#include "driver/run/supervisor.h"
+
+struct campaign_request {
+    const struct run_settings *settings;
+    const struct case_list *cases;
+    const char *folder;
+    const char *command; /* as typed, for the results */
+    uint64_t repeat;     /* each repeat takes the next seed */
+    uint64_t reruns;     /* of a surprise, to tell a flake */
+    bool resume;
+    const struct words *part_of; /* may be NULL */
+
+    /* Optional: ends the campaign at the first result for which it is true. */
+    bool (*is_enough)(const struct result *result, const void *question);
+    const void *question;
+};
+
+enum campaign_end {
+    CAMPAIGN_FINISHED,
+    CAMPAIGN_NOT_STARTED, /* its GPUs could not be listed, or there are none */
+    CAMPAIGN_STOPPED,     /* by a signal, a wedged GPU, a full disk or bad input */
+};
+
+struct campaign_outcome {
+    enum campaign_end end;
+    enum exit_code exit_code;
+    struct error error;     /* unless it finished */
+    struct results results; /* for the caller to free */
+};
+
+void campaign_run(struct supervisor *supervisor, const struct campaign_request *request,
+                  struct campaign_outcome *outcome);
+
+#endif
