@@ -21,4 +21,18 @@ foreach(target IN LISTS GPU_TARGETS)
   endforeach()
 endforeach()
 
+set(SCRATCHCHECK_CUDA_ARCH "" CACHE STRING "Also build the kernels with nvcc, such as for sm_90")
+if(SCRATCHCHECK_CUDA_ARCH)
+  find_program(SCRATCHCHECK_NVCC nvcc PATHS /usr/local/cuda/bin REQUIRED)
+  set(output "${SCRATCHCHECK_DATA_DIR}/kernels/cuda.fatbin")
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${SCRATCHCHECK_NVCC}" -x cu -std=c++17 -fatbin "-arch=${SCRATCHCHECK_CUDA_ARCH}"
+            -I "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/kernels.hip" -o "${output}"
+    DEPENDS ${kernel_sources}
+    COMMENT "Building kernels for ${SCRATCHCHECK_CUDA_ARCH}"
+    VERBATIM)
+  list(APPEND code_objects "${output}")
+endif()
+
 add_custom_target(kernels ALL DEPENDS ${code_objects})

@@ -34,6 +34,10 @@ struct agent {
     char isa[ISA_NAME_BYTES];
     char pci_address[AGENT_TEXT_BYTES]; /* as HIP prints it */
     int hip_device;
+
+    /* Of an NVIDIA GPU, which has no handle or pools, and no tap to record it. */
+    uint32_t warps_per_cu;
+    size_t memory_bytes;
 };
 
 struct agent_list {

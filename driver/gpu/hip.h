@@ -9,9 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define HIP_UUID_BYTES 16
+
 #ifndef HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
 typedef unsigned hipError_t;
-typedef unsigned hipLimit_t;
 typedef unsigned hipMemcpyKind;
 typedef unsigned hipStreamCaptureMode;
 typedef struct ihipEvent_t *hipEvent_t;
@@ -21,7 +22,7 @@ typedef struct ihipModule_t *hipModule_t;
 typedef struct ihipModuleSymbol_t *hipFunction_t;
 typedef struct ihipStream_t *hipStream_t;
 typedef struct {
-    char bytes[16];
+    char bytes[HIP_UUID_BYTES];
 } hipUUID;
 #endif
 
@@ -48,8 +49,8 @@ enum {
     X(hipSetDevice, (int))                                                                         \
     X(hipDeviceGetPCIBusId, (char *, int, int))                                                    \
     X(hipDeviceGetUuid, (hipUUID *, int))                                                          \
-    X(hipDeviceGetLimit, (size_t *, hipLimit_t))                                                   \
-    X(hipDeviceSetLimit, (hipLimit_t, size_t))                                                     \
+    X(hipDeviceGetLimit, (size_t *, unsigned))                                                     \
+    X(hipDeviceSetLimit, (unsigned, size_t))                                                       \
     X(hipMemGetInfo, (size_t *, size_t *))                                                         \
     X(hipMalloc, (void **, size_t))                                                                \
     X(hipFree, (void *))                                                                           \

@@ -11,18 +11,14 @@
 struct hip_functions hip;
 struct hsa_functions hsa;
 
-struct symbol {
-    const char *name;
-    void **address;
-};
-
 #define HSA_SYMBOL(name) {#name, (void **)&hsa.name},
 #define HIP_SYMBOL(name, parameters) {#name, (void **)&hip.name},
-static const struct symbol hsa_symbols[] = {HSA_FUNCTIONS(HSA_SYMBOL)};
-static const struct symbol hip_symbols[] = {HIP_SYMBOL(hipGetErrorName, )
-                                                HIP_FUNCTIONS(HIP_SYMBOL)};
+static const struct library_symbol hsa_symbols[] = {HSA_FUNCTIONS(HSA_SYMBOL)};
+static const struct library_symbol hip_symbols[] = {HIP_SYMBOL(hipGetErrorName, )
+                                                        HIP_FUNCTIONS(HIP_SYMBOL)};
 
-static void *load(const char *path, const struct symbol *symbols, size_t count, struct error *error)
+void *library_load(const char *path, const struct library_symbol *symbols, size_t count,
+                   struct error *error)
 {
     void *library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
     if (!library) {
@@ -32,7 +28,7 @@ static void *load(const char *path, const struct symbol *symbols, size_t count, 
     for (size_t i = 0; i < count; i++) {
         *symbols[i].address = dlsym(library, symbols[i].name);
         if (!*symbols[i].address) {
-            error_set(error, "%s has no %s; ROCm 6.0 or later is needed", path, symbols[i].name);
+            error_set(error, "%s is too old: it has no %s", path, symbols[i].name);
             return NULL;
         }
     }
@@ -59,14 +55,14 @@ static bool check_hsa_seen_from(void *scope, const char *hsa_path, struct error 
 bool libraries_load(const char *hsa_path, const char *hip_path, struct error *error)
 {
     /* ROCr goes first: HIP's RPATH beats any search path, but not a library already loaded. */
-    void *hsa_library = load(hsa_path, hsa_symbols, COUNT_OF(hsa_symbols), error);
+    void *hsa_library = library_load(hsa_path, hsa_symbols, COUNT_OF(hsa_symbols), error);
     if (!hsa_library)
         return false;
     *(void **)&hsa.hsa_amd_agent_set_async_scratch_limit =
         dlsym(hsa_library, "hsa_amd_agent_set_async_scratch_limit");
 
     /* The global scope would show a preloaded ROCr, and HIP's own a second copy. */
-    void *hip_library = load(hip_path, hip_symbols, COUNT_OF(hip_symbols), error);
+    void *hip_library = library_load(hip_path, hip_symbols, COUNT_OF(hip_symbols), error);
     return hip_library && check_hsa_seen_from(RTLD_DEFAULT, hsa_path, error) &&
            check_hsa_seen_from(hip_library, hsa_path, error);
 }

@@ -14,6 +14,10 @@ enum platform_state {
 };
 
 struct platform {
+    const char *name;     /* of the library behind the table */
+    int version_units[2]; /* what a major and a minor version count in hipRuntimeGetVersion */
+    bool has_hsa;         /* without it, `hsa` stays empty and there are no scratch events */
+
     /* Fills in `hip`. Unless it is ready the error says why, and `agents` holds what was found. */
     enum platform_state (*open)(const char *hsa_path, const char *hip_path,
                                 struct agent_list *agents, struct error *error);
@@ -30,5 +34,11 @@ struct platform {
 };
 
 extern const struct platform platform_rocm;
+extern const struct platform platform_cuda;
+
+/* Whether AMD's kernel driver is there, even if this user may not open it. */
+bool platform_rocm_is_available(void);
+/* Whether this is the optional CUDA build, on a machine with NVIDIA's driver. */
+bool platform_cuda_is_available(void);
 
 #endif

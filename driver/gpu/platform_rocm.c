@@ -13,17 +13,31 @@
 
 static const struct pool *host_pool;
 
+/* 0, or why the driver cannot be opened. */
+static int try_driver(void)
+{
+    int kfd = open(KFD_DEVICE, O_RDWR | O_CLOEXEC);
+    if (kfd < 0)
+        return errno;
+    close(kfd);
+    return 0;
+}
+
+bool platform_rocm_is_available(void)
+{
+    return try_driver() != ENOENT;
+}
+
 /* ROCr has one status for a missing driver, a forbidden one and a real shortage. */
 static enum platform_state explain_failed_init(hsa_status_t status, struct error *error)
 {
-    int kfd = open(KFD_DEVICE, O_RDWR | O_CLOEXEC);
-    if (kfd >= 0) {
-        close(kfd);
+    int cause = try_driver();
+    if (!cause) {
         error_set(error, "hsa_init failed: %s", hsa_status_text(status));
         return PLATFORM_BROKEN;
     }
-    bool forbidden = errno == EACCES || errno == EPERM;
-    error_set(error, KFD_DEVICE ": %s%s", strerror(errno),
+    bool forbidden = cause == EACCES || cause == EPERM;
+    error_set(error, KFD_DEVICE ": %s%s", strerror(cause),
               forbidden ? "; its group, usually 'render', has access" : "");
     return forbidden ? PLATFORM_BROKEN : PLATFORM_NO_GPU;
 }
@@ -111,6 +125,9 @@ static void *share_host_memory(const struct agent *gpu, void *pages, size_t byte
 }
 
 const struct platform platform_rocm = {
+    .name = "hip",
+    .version_units = {10000000, 100000},
+    .has_hsa = true,
     .open = open_rocm,
     .close = close_rocm,
     .pick_code = pick_code,

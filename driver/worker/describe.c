@@ -90,7 +90,7 @@ static json_t *describe_agent(const struct agent *agent, const struct agent_list
     for (size_t i = 0; i < agents->count; i++)
         json_array_append_new(links, describe_link(agent, &agents->items[i]));
 
-    return json_pack("{ss ss ss si si ss* so so}", "kind", agent->is_gpu ? "gpu" : "cpu", "name",
+    return json_pack("{ss ss ss si si ss* so so}", "type", agent->is_gpu ? "gpu" : "cpu", "name",
                      agent->name, "uuid", agent->uuid, "node", (int)agent->node, "cus",
                      (int)agent->cus, "pci_address", agent->is_gpu ? agent->pci_address : NULL,
                      "pools", pools, "links", links);

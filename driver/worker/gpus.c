@@ -11,13 +11,7 @@
 #include "driver/worker/protocol.h"
 #include "kernels/abi.h"
 
-/* hipRuntimeGetVersion packs its three parts in decimal. */
-enum {
-    HIP_MAJOR_UNIT = 10000000,
-    HIP_MINOR_UNIT = 100000,
-};
-
-const struct platform *platform = &platform_rocm;
+const struct platform *platform;
 
 static struct agent_list agents;
 static struct gpu *gpus;
@@ -35,20 +29,41 @@ static void record_runtime(void)
 {
     int version;
     REQUIRE_HIP(hipRuntimeGetVersion, &version);
-    char *version_text =
-        text_format("%d.%d.%d", version / HIP_MAJOR_UNIT, version % HIP_MAJOR_UNIT / HIP_MINOR_UNIT,
-                    version % HIP_MINOR_UNIT);
+    const int *units = platform->version_units;
+    char *version_text = text_format("%d.%d.%d", version / units[0], version % units[0] / units[1],
+                                     version % units[1]);
     struct library_identity library;
     library_identify((const void *)hip.hipMalloc, &library);
 
     struct fact fact;
     facts_begin(&fact, "runtime");
-    fact_text(&fact, "library", "hip");
+    fact_text(&fact, "library", platform->name);
     fact_text(&fact, "path", library.path);
     fact_text(&fact, "build_id", library.build_id);
     fact_text(&fact, "version", version_text);
     facts_write(&fact);
     free(version_text);
+}
+
+/* Under ROCr this is the tap's fact. Every resident warp has local memory, and so counts as a slot.
+ */
+static void record_nvidia_agent(const struct gpu *gpu)
+{
+    const struct agent *agent = gpu->agent;
+    struct fact fact;
+    facts_begin(&fact, "agent");
+    fact_number(&fact, "agent", gpu->index);
+    fact_text(&fact, "name", agent->name);
+    fact_text(&fact, "target", agent->isa);
+    fact_text(&fact, "isa", agent->isa);
+    fact_number(&fact, "cus", agent->cus);
+    fact_number(&fact, "engines", 1);
+    fact_number(&fact, "xccs", 1);
+    fact_number(&fact, "slots_per_cu", agent->warps_per_cu);
+    fact_number(&fact, "waves_per_cu", agent->warps_per_cu);
+    fact_number(&fact, "wave", isa_usual_wave(agent->isa));
+    fact_number(&fact, "vram_bytes", agent->memory_bytes);
+    facts_write(&fact);
 }
 
 static void record_device(const struct gpu *gpu)
@@ -77,6 +92,9 @@ static void record_device(const struct gpu *gpu)
 
 void gpus_open(void)
 {
+    bool only_nvidia = platform_cuda_is_available() && !platform_rocm_is_available();
+    platform = only_nvidia ? &platform_cuda : &platform_rocm;
+
     struct error error;
     switch (platform->open(required_variable(WORKER_HSA_VARIABLE),
                            required_variable(WORKER_HIP_VARIABLE), &agents, &error)) {
@@ -94,6 +112,8 @@ void gpus_open(void)
             continue;
         struct gpu gpu = {.index = (uint32_t)gpu_count, .agent = &agents.items[i]};
         *ARRAY_APPEND(gpus, gpu_count) = gpu;
+        if (!platform->has_hsa)
+            record_nvidia_agent(&gpu);
         record_device(&gpu);
     }
 }

@@ -8,11 +8,12 @@
 
 #include "common/tap_interface.h"
 #include "driver/worker/facts.h"
+#include "driver/worker/gpus.h"
 #include "driver/worker/wait.h"
 
 #define SETTLE_DEADLINE_NS (10 * NS_PER_SECOND)
 
-static const struct tap_interface *tap;
+static const struct tap_interface *tap; /* NULL on a platform without scratch events */
 
 /* Held throughout settling, so that no launch can begin under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -23,6 +24,8 @@ static uint64_t fences_outstanding;
 
 void settle_open(void)
 {
+    if (!platform->has_hsa)
+        return;
     tap = dlsym(RTLD_DEFAULT, TAP_INTERFACE_SYMBOL);
     if (!tap)
         worker_broken(TAP_LIBRARY " is not preloaded");
@@ -33,7 +36,7 @@ void settle_open(void)
 
 void settle_close(void)
 {
-    if (tap->write_errno())
+    if (tap && tap->write_errno())
         worker_broken("the tap cannot write the record: %s", strerror(tap->write_errno()));
 }
 
@@ -91,7 +94,7 @@ void settle(void)
 {
     pthread_mutex_lock(&lock);
     if (has_unsettled_launches && !launches_in_flight) {
-        bool settled = await_last_events();
+        bool settled = !tap || await_last_events();
         struct fact fact;
         facts_begin(&fact, "settled");
         fact_flag(&fact, "settled", settled);

@@ -132,7 +132,7 @@ static void measure(struct actor *actor, const struct plan_step *step)
 /* HIP keeps its ordinary queues to the end, so this goes to ROCr. */
 static void cycle_queue(uint32_t private_bytes)
 {
-    if (!hsa.hsa_queue_create)
+    if (!platform->has_hsa)
         worker_skip("needs ROCr's queues");
     hsa_agent_t agent = gpu_under_test()->agent->handle;
     uint32_t packets;

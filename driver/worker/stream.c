@@ -40,6 +40,8 @@ static struct stream *entry_for(const char *name)
 
 static void create_masked(hipStream_t *handle, uint32_t cus)
 {
+    if (!hip.hipExtStreamCreateWithCUMask)
+        worker_skip("needs a runtime with CU masks");
     uint32_t word_count = (cus + CU_MASK_WORD_BITS - 1) / CU_MASK_WORD_BITS;
     uint32_t *mask = memory_zeroed(word_count, sizeof *mask);
     for (uint32_t cu = 0; cu < cus; cu++)
