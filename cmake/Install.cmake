@@ -12,6 +12,7 @@ install(DIRECTORY "${SCRATCHCHECK_DATA_DIR}/kernels" "${SCRATCHCHECK_DATA_DIR}/c
         DESTINATION ${data})
 install(FILES cmake/ctest/CTestTestfile.cmake.in DESTINATION . RENAME CTestTestfile.cmake)
 install(PROGRAMS cmake/ctest/generate_resource_spec DESTINATION .)
+install(DIRECTORY include DESTINATION .)
 install(FILES LICENSE DESTINATION share/doc/scratchcheck)
 install(DIRECTORY docs/ DESTINATION share/doc/scratchcheck)
 

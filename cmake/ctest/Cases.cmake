@@ -2,6 +2,7 @@
 include("${CMAKE_CURRENT_LIST_DIR}/Gpus.cmake")
 
 set(tiers quick standard comprehensive full)
+set(default_deadline 60)
 
 function(read_setting variable name default)
   set(${variable} "${default}" PARENT_SCOPE)
@@ -35,7 +36,10 @@ endfunction()
 # the GPU's health and a rerun.
 function(backstop_seconds result case)
   string(REGEX MATCH "^[0-9]+" deadline "${${case}/timeout_seconds}")
-  string(REGEX MATCH "^[0-9]*" whole_multiplier "$ENV{SCRATCHCHECK_TIMEOUT_MULTIPLIER}")
+  if(NOT deadline)
+    set(deadline ${default_deadline})
+  endif()
+  string(REGEX MATCH "^[0-9]+" whole_multiplier "$ENV{SCRATCHCHECK_TIMEOUT_MULTIPLIER}")
   math(EXPR seconds "(3 * ${deadline} + 60) * (0${whole_multiplier} + 1)")
   set(${result} ${seconds} PARENT_SCOPE)
 endfunction()
@@ -64,7 +68,7 @@ function(add_simulated_tests machines)
   endforeach()
 endfunction()
 
-# Sets `result` to the --gpu value that selects all GPUs of one target.
+# Sets `result` to the --agent value that selects all GPUs of one target.
 function(select_gpus result targets wanted)
   set(index 0)
   set(selected)
@@ -83,7 +87,7 @@ function(add_tests_of_target targets target is_mixed)
   set(selection)
   if(is_mixed)
     select_gpus(gpus "${targets}" ${target})
-    set(selection --gpu ${gpus})
+    set(selection --agent ${gpus})
   endif()
   foreach(case IN LISTS cases)
     add_case_test(hardware ${target} "${case}" --part-of hardware ${selection})

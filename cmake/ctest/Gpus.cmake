@@ -16,7 +16,7 @@ function(json_indices result json key)
   set(${result} "${indices}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to the target of each GPU, in the order that --gpu counts them. If a GPU is required
+# Sets `result` to the target of each GPU, in the order that --agent counts them. If a GPU is required
 # and missing, it stops: a failing test would reach only one shard.
 function(detect_gpus result)
   execute_process(COMMAND "${program}" devices --json

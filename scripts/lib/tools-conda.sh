@@ -7,7 +7,7 @@ default_runtime=6.3.3
 declare -A packages_of=(
     [cmake]="cmake=4.4"
     [clang]="clang=20.1 lld=20.1 llvm-tools=20.1"
-    [libraries]="jansson=2.15 yaml=0.2.5 elfutils=0.194 cmocka=2.0"
+    [libraries]="jansson=2.15 yaml=0.2.5 elfutils=0.194 zlib=1.3 zstd=1.5 cmocka=2.0"
     [python]="python=3.12 pytest=9.1 pytest-xdist=3.8 hypothesis=6.170 pyyaml=6.0"
 )
 packages_of[linters]="clang-tools=20.1 ruff=0.16 mypy=1.20 shellcheck=0.11 actionlint=1.7"

@@ -10,7 +10,7 @@ tree=$tools/debian
 declare -A packages_of=(
     [cmake]="cmake"
     [clang]="clang-N lld-N llvm-N"
-    [libraries]="libjansson-dev libyaml-dev libelf-dev libcmocka-dev"
+    [libraries]="libjansson-dev libyaml-dev libelf-dev zlib1g-dev libzstd-dev libcmocka-dev"
     [python]="python3-pytest python3-pytest-xdist python3-hypothesis python3-yaml"
 )
 
@@ -62,6 +62,6 @@ install_packages() {
     link_existing "$tools/bin" "$tree"/usr/bin/{cmake,ctest,cpack,python3} \
         "$tree/usr/lib/llvm-$clang_version"/bin/*
     link_existing "$tools/include" \
-        "$tree"/usr/include/{jansson,jansson_config,yaml,libelf,gelf,cmocka}.h
+        "$tree"/usr/include/{jansson,jansson_config,yaml,libelf,gelf,zlib,zconf,zstd,zstd_errors,cmocka}.h
     apt_close
 }
