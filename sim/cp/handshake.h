@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* The firmware's side of the scratch protocol: choosing a binding, asking for one, returning it. */
+#ifndef SIM_CP_HANDSHAKE_H
+#define SIM_CP_HANDSHAKE_H
+
+#include "sim/cp/kernel.h"
+
+enum handshake_state {
+    HANDSHAKE_QUIET,
+    HANDSHAKE_ASKING,
+    HANDSHAKE_RETURN_DUE,
+    HANDSHAKE_RETURNING,
+};
+
+/* One for each AQL queue. Start it zeroed. */
+struct handshake {
+    enum handshake_state state;
+    struct packet_id packet;
+    unsigned requests; /* for the packet at hand */
+    uint64_t answer_due_ns;
+    uint64_t last_user[BINDING_KIND_COUNT];
+    struct binding known[BINDING_KIND_COUNT]; /* as last seen and recorded */
+};
+
+/* What the firmware does when a queue is put on the hardware. */
+void handshake_connect(const struct gpu *gpu, struct amd_queue *queue);
+/* Gives the binding that the kernel may use. Until there is one it asks, and must be called again.
+ */
+bool handshake_acquire(struct handshake *handshake, struct amd_queue *queue,
+                       const struct kernel *kernel, struct binding *binding);
+/* Starts to hand use-once scratch back. */
+void handshake_return(struct handshake *handshake, const struct gpu *gpu, struct amd_queue *queue);
+/* Moves an exchange along. True when the runtime owes no answer. */
+bool handshake_poll(struct handshake *handshake, const struct gpu *gpu, struct amd_queue *queue);
+/* Records the end of the queue's bindings. */
+void handshake_close(struct handshake *handshake);
+
+#endif

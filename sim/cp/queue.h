@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* What AQL and SDMA queues have in common. Each kind keeps this as its first member. */
+#ifndef SIM_CP_QUEUE_H
+#define SIM_CP_QUEUE_H
+
+#include "sim/cp/slots.h"
+
+struct queue;
+
+struct queue_operations {
+    /* Does a little of the queue's work, without blocking. False if there was none to do. */
+    bool (*step)(struct queue *queue);
+    void (*destroy)(struct queue *queue);
+};
+
+struct queue {
+    const struct queue_operations *operations;
+    struct queue *next;
+    struct queue *const *all; /* the first of the process's queues */
+    unsigned id;
+    struct gpu *gpu;
+    struct kfd_create_queue setup;
+    uint64_t *doorbell;
+    struct cu_mask mask;
+    bool cooperative;
+    bool suspended; /* by the runtime */
+    bool halted;    /* for good, by a fault */
+};
+
+/* Each takes the common members filled in, and returns a queue that has a copy of them. */
+struct queue *aql_queue_create(const struct queue *common);
+struct queue *sdma_queue_create(const struct queue *common);
+
+#endif

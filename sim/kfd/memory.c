@@ -1,0 +1,267 @@
+/* SPDX-License-Identifier: MIT */
+#include "sim/kfd/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "sim/base/report.h"
+#include "sim/kfd/scratch_pages.h"
+
+struct buffer {
+    uint64_t address; /* also its handle */
+    uint64_t bytes;
+    uint64_t file_offset;
+    uint8_t *host; /* in the file, mapped at first use; or borrowed */
+    struct scratch_pages *scratch;
+    uint64_t mapped_on; /* a bit per GPU */
+    uint32_t flags;
+    unsigned gpu;
+};
+
+struct memory {
+    const struct machine *machine;
+    int file;
+    uint64_t file_bytes;
+    uint8_t *doorbells;     /* the start of the file: a page of them for each GPU */
+    struct buffer *buffers; /* by address */
+    size_t count;
+    size_t capacity;
+    uint64_t vram_used[MACHINE_MAX_GPUS];
+    uint64_t resident_scratch_pages;
+};
+
+static uint8_t *map_file(const struct memory *memory, uint64_t offset, uint64_t bytes)
+{
+    void *view = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, memory->file, (off_t)offset);
+    if (view == MAP_FAILED)
+        report_broken("cannot map %" PRIu64 " bytes of GPU memory: %s", bytes, strerror(errno));
+    return view;
+}
+
+/* Offsets are never reused, so a stale mapping in the runtime cannot reach a newer buffer. */
+static uint64_t extend_file(struct memory *memory, uint64_t bytes)
+{
+    const uint64_t offset = memory->file_bytes;
+    memory->file_bytes += bytes;
+    if (ftruncate(memory->file, (off_t)memory->file_bytes) != 0)
+        report_broken("cannot extend the file that holds GPU memory: %s", strerror(errno));
+    return offset;
+}
+
+static uint64_t all_doorbell_bytes(const struct memory *memory)
+{
+    return memory->machine->gpu_count * KFD_DOORBELL_PAGE_BYTES;
+}
+
+struct memory *memory_create(const struct machine *machine)
+{
+    struct memory *memory = require_memory(calloc(1, sizeof *memory));
+    memory->machine = machine;
+    memory->file = memfd_create("scratchcheck-gpu-memory", MFD_CLOEXEC);
+    if (memory->file < 0)
+        report_broken("cannot create the file that holds GPU memory: %s", strerror(errno));
+    const uint64_t bytes = all_doorbell_bytes(memory);
+    memory->doorbells = map_file(memory, extend_file(memory, bytes), bytes);
+    return memory;
+}
+
+void memory_destroy(struct memory *memory)
+{
+    while (memory->count)
+        memory_free(memory, memory->buffers[memory->count - 1].address);
+    munmap(memory->doorbells, all_doorbell_bytes(memory));
+    close(memory->file);
+    free(memory->buffers);
+    free(memory);
+}
+
+int memory_file(const struct memory *memory)
+{
+    return memory->file;
+}
+
+/* The position of the first buffer that ends after the address. */
+static size_t search(const struct memory *memory, uint64_t address)
+{
+    size_t low = 0;
+    for (size_t high = memory->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (memory->buffers[middle].address + memory->buffers[middle].bytes <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static struct buffer *find(const struct memory *memory, uint64_t address)
+{
+    const size_t position = search(memory, address);
+    const bool found = position < memory->count && memory->buffers[position].address <= address;
+    return found ? &memory->buffers[position] : NULL;
+}
+
+static struct buffer *find_handle(const struct memory *memory, uint64_t handle)
+{
+    struct buffer *buffer = find(memory, handle);
+    return buffer && buffer->address == handle ? buffer : NULL;
+}
+
+static struct buffer *find_mapped(const struct memory *memory, unsigned gpu, uint64_t address)
+{
+    struct buffer *buffer = find(memory, address);
+    return buffer && buffer->mapped_on >> gpu & 1 ? buffer : NULL;
+}
+
+static bool is_in_file(const struct buffer *buffer)
+{
+    return !(buffer->flags & (KFD_MEMORY_USERPTR | KFD_MEMORY_DOORBELL));
+}
+
+static void insert(struct memory *memory, size_t position, const struct buffer *buffer)
+{
+    if (memory->count == memory->capacity) {
+        memory->capacity = 2 * memory->capacity + 1;
+        memory->buffers =
+            require_memory(realloc(memory->buffers, memory->capacity * sizeof *buffer));
+    }
+    struct buffer *place = &memory->buffers[position];
+    memmove(place + 1, place, (memory->count++ - position) * sizeof *buffer);
+    *place = *buffer;
+}
+
+int memory_allocate(struct memory *memory, unsigned gpu, struct kfd_alloc_memory *request)
+{
+    if (!request->address) {
+        report_unsupported("GPU memory without an address (the virtual-memory API)");
+        return EINVAL;
+    }
+    if (!request->bytes || request->bytes > KFD_GPUVM_END || request->address > KFD_GPUVM_END)
+        return EINVAL;
+    struct buffer buffer = {
+        .address = request->address,
+        .bytes = (request->bytes + KFD_PAGE_BYTES - 1) / KFD_PAGE_BYTES * KFD_PAGE_BYTES,
+        .flags = request->flags,
+        .gpu = gpu,
+    };
+    const size_t position = search(memory, buffer.address);
+    if (position < memory->count &&
+        memory->buffers[position].address < buffer.address + buffer.bytes)
+        return EINVAL;
+    if (buffer.flags & KFD_MEMORY_VRAM) {
+        if (buffer.bytes > memory_vram_left(memory, gpu))
+            return ENOMEM;
+        memory->vram_used[gpu] += buffer.bytes;
+    }
+
+    if (is_in_file(&buffer))
+        request->mmap_offset = buffer.file_offset = extend_file(memory, buffer.bytes);
+    else if (buffer.flags & KFD_MEMORY_USERPTR)
+        buffer.host = request->user_pointer;
+    else
+        buffer.host = (uint8_t *)memory_doorbell(memory, gpu, 0);
+    insert(memory, position, &buffer);
+    request->handle = buffer.address;
+    return 0;
+}
+
+int memory_free(struct memory *memory, uint64_t handle)
+{
+    struct buffer *buffer = find_handle(memory, handle);
+    if (!buffer)
+        return EINVAL;
+    if (buffer->flags & KFD_MEMORY_VRAM)
+        memory->vram_used[buffer->gpu] -= buffer->bytes;
+    if (buffer->scratch) {
+        memory->resident_scratch_pages -= buffer->scratch->resident_count;
+        scratch_pages_destroy(buffer->scratch);
+    }
+    if (is_in_file(buffer)) {
+        if (buffer->host)
+            munmap(buffer->host, buffer->bytes);
+        fallocate(memory->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                  (off_t)buffer->file_offset, (off_t)buffer->bytes);
+    }
+    const struct buffer *end = memory->buffers + --memory->count;
+    memmove(buffer, buffer + 1, (size_t)(end - buffer) * sizeof *buffer);
+    return 0;
+}
+
+int memory_set_mapped(struct memory *memory, uint64_t handle, unsigned gpu, bool mapped)
+{
+    struct buffer *buffer = find_handle(memory, handle);
+    if (!buffer)
+        return EINVAL;
+    buffer->mapped_on = (buffer->mapped_on & ~(UINT64_C(1) << gpu)) | (uint64_t)mapped << gpu;
+    return 0;
+}
+
+uint64_t memory_vram_left(const struct memory *memory, unsigned gpu)
+{
+    return memory->machine->gpus[gpu].vram_bytes - memory->vram_used[gpu];
+}
+
+uint64_t memory_doorbell_offset(unsigned gpu, unsigned doorbell)
+{
+    return (uint64_t)gpu * KFD_DOORBELL_PAGE_BYTES + doorbell * sizeof(uint64_t);
+}
+
+uint64_t *memory_doorbell(const struct memory *memory, unsigned gpu, unsigned doorbell)
+{
+    return (void *)(memory->doorbells + memory_doorbell_offset(gpu, doorbell));
+}
+
+bool memory_translate(struct memory *memory, unsigned gpu, uint64_t address,
+                      struct memory_span *span)
+{
+    struct buffer *buffer = find_mapped(memory, gpu, address);
+    if (!buffer)
+        return false;
+    struct byte_range range = {0, buffer->bytes};
+    if (buffer->scratch) {
+        const uint64_t before = buffer->scratch->resident_count;
+        range = scratch_pages_reach(buffer->scratch, address - buffer->address);
+        memory->resident_scratch_pages += buffer->scratch->resident_count - before;
+    } else if (!buffer->host) {
+        buffer->host = map_file(memory, buffer->file_offset, buffer->bytes);
+    }
+    *span = (struct memory_span){
+        .address = buffer->address + range.begin,
+        .bytes = range.end - range.begin,
+        .host = (buffer->scratch ? buffer->scratch->host : buffer->host) + range.begin,
+        .writable = buffer->flags & KFD_MEMORY_WRITABLE,
+    };
+    return true;
+}
+
+uint64_t memory_mapped_bytes(const struct memory *memory, unsigned gpu, uint64_t address)
+{
+    const struct buffer *buffer = find_mapped(memory, gpu, address);
+    return buffer ? buffer->address + buffer->bytes - address : 0;
+}
+
+void memory_use_as_scratch(struct memory *memory, uint64_t address)
+{
+    struct buffer *buffer = find(memory, address);
+    if (buffer && buffer->flags & KFD_MEMORY_VRAM && !buffer->scratch)
+        buffer->scratch = scratch_pages_create(buffer->bytes);
+}
+
+void memory_discard_scratch(struct memory *memory, uint64_t address)
+{
+    const struct buffer *buffer = find(memory, address);
+    if (!buffer || !buffer->scratch)
+        return;
+    memory->resident_scratch_pages -= buffer->scratch->resident_count;
+    scratch_pages_discard(buffer->scratch);
+}
+
+uint64_t memory_resident_scratch(const struct memory *memory)
+{
+    return memory->resident_scratch_pages * KFD_PAGE_BYTES;
+}
