@@ -98,7 +98,8 @@ enum modifier {
     MODIFIER_SDWA = 1 << 4,
     MODIFIER_OP_SEL = 1 << 5,
     MODIFIER_PACKED = 1 << 6, /* op_sel_hi, which also makes op_sel the opcode's own business */
-    MODIFIER_TRUTH_TABLE = 1 << 7,
+    MODIFIER_PACKED_NEGATE = 1 << 7,
+    MODIFIER_TRUTH_TABLE = 1 << 8,
 };
 
 struct wave;
@@ -111,6 +112,8 @@ struct instruction {
     struct access_form access;
     uint8_t op_sel; /* a bit for each source */
     uint8_t op_sel_hi;
+    uint8_t neg_lo;
+    uint8_t neg_hi;
     uint8_t truth_table;
     int32_t offset;
     int32_t second_offset;

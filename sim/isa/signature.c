@@ -193,6 +193,8 @@ bool signature_bind(const struct opcode *opcode, const struct statement *stateme
     *instruction = (struct instruction){.access = opcode->access,
                                         .op_sel = statement->op_sel,
                                         .op_sel_hi = statement->op_sel_hi,
+                                        .neg_lo = statement->neg_lo,
+                                        .neg_hi = statement->neg_hi,
                                         .truth_table = statement->truth_table,
                                         .offset = statement->offset,
                                         .second_offset = statement->second_offset};

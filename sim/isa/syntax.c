@@ -233,6 +233,8 @@ static const struct modifier_syntax {
     {"bitop3:", MODIFIER_TRUTH_TABLE, VALUE(parse_number, truth_table)},
     {"op_sel:", MODIFIER_OP_SEL, VALUE(parse_bit_list, op_sel)},
     {"op_sel_hi:", MODIFIER_PACKED, VALUE(parse_bit_list, op_sel_hi)},
+    {"neg_lo:", MODIFIER_PACKED_NEGATE, VALUE(parse_bit_list, neg_lo)},
+    {"neg_hi:", MODIFIER_PACKED_NEGATE, VALUE(parse_bit_list, neg_hi)},
     {"src0_sel:", MODIFIER_SDWA, VALUE(parse_field, source_fields[0])},
     {"src1_sel:", MODIFIER_SDWA, VALUE(parse_field, source_fields[1])},
     {"dst_sel:", MODIFIER_SDWA, VALUE(parse_field, result_field)},

@@ -36,6 +36,8 @@ struct statement {
     int32_t truth_table;
     int32_t op_sel;
     int32_t op_sel_hi;
+    int32_t neg_lo;
+    int32_t neg_hi;
     int32_t source_fields[SDWA_SOURCES];
     int32_t result_field;
     int32_t result_flags;

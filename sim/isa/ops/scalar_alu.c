@@ -123,15 +123,16 @@ static unsigned field_width(uint64_t packed)
     X(s_cmp_##name##_i32,  "r1 r1", (int32_t)a operator (int32_t)b) \
     X(s_cmpk_##name##_i32, "r1 k1", (int32_t)a operator (int32_t)b)
 
+#define FLOAT(X, name, operator) \
+    X(s_cmp_##name##_f32,  "r1 r1", as_float(a) operator as_float(b)) \
+    X(s_cmp_n##name##_f32, "r1 r1", !(as_float(a) operator as_float(b)))
+
 #define COMPARISONS(X) \
+    FLOAT(X, eq, ==) FLOAT(X, lt, <) FLOAT(X, le, <=) FLOAT(X, gt, >) FLOAT(X, ge, >=) \
     ORDERING(X, eq, ==) ORDERING(X, lg, !=) ORDERING(X, lt, <) \
     ORDERING(X, le, <=) ORDERING(X, gt, >)  ORDERING(X, ge, >=) \
     X(s_cmp_eq_u64,  "r2 r2", a == b) \
     X(s_cmp_lg_u64,  "r2 r2", a != b) \
-    X(s_cmp_lt_f32,  "r1 r1", as_float(a) < as_float(b)) \
-    X(s_cmp_le_f32,  "r1 r1", as_float(a) <= as_float(b)) \
-    X(s_cmp_gt_f32,  "r1 r1", as_float(a) > as_float(b)) \
-    X(s_cmp_ge_f32,  "r1 r1", as_float(a) >= as_float(b)) \
     X(s_bitcmp0_b32, "r1 r1", !(a >> (b & 31) & 1)) \
     X(s_bitcmp1_b32, "r1 r1", a >> (b & 31) & 1) \
     X(s_bitcmp0_b64, "r2 r1", !(a >> (b & 63) & 1)) \

@@ -117,17 +117,20 @@ static ALWAYS_INLINE void apply_wide(struct wave *wave, const struct instruction
     row_close(wave, &operands[0], 1, high, &spares[0][1]);
 }
 
-static inline uint32_t pick_word(uint64_t pair, unsigned choices, unsigned source)
+/* A source of one half of a packed result: the word that `choices` picks, perhaps negated. */
+static inline uint32_t pick_word(uint64_t pair, unsigned source, unsigned choices, unsigned negated)
 {
-    return (uint32_t)(pair >> (choices >> source & 1) * 32);
+    return (uint32_t)(pair >> (choices >> source & 1) * 32) ^ (negated >> source & 1) << 31;
 }
 
-/* Packed floats: op_sel picks each source's word for the low result, op_sel_hi for the high. */
-#define WORD(pair, choices, source) as_float(pick_word(pair, instruction->choices, source))
-#define PACKED_HALF(function, choices)                                                             \
-    as_bits(function(WORD(a, choices, 0), WORD(b, choices, 1), WORD(c, choices, 2)))
+#define WORD(pair, source, choices, negated)                                                       \
+    pick_word(pair, source, instruction->choices, instruction->negated)
+#define PACKED_HALF(function, ...)                                                                 \
+    as_bits(function(as_float(WORD(a, 0, __VA_ARGS__)), as_float(WORD(b, 1, __VA_ARGS__)),         \
+                     as_float(WORD(c, 2, __VA_ARGS__))))
 #define PACKED(function)                                                                           \
-    (PACKED_HALF(function, op_sel) | (uint64_t)PACKED_HALF(function, op_sel_hi) << 32)
+    (PACKED_HALF(function, op_sel, neg_lo) | (uint64_t)PACKED_HALF(function, op_sel_hi, neg_hi)    \
+                                                 << 32)
 #define SUM(x, y, z) ((x) + (y))
 #define PRODUCT(x, y, z) ((x) * (y))
 
@@ -140,8 +143,8 @@ static inline uint32_t pick_word(uint64_t pair, unsigned choices, unsigned sourc
     X(v_lshl_add_u64, "v2 x2 x1 x2", (a << (b & 7)) + c)
 
 #define PACKED_OPERATIONS(X) \
-    X(v_pk_mov_b32, "v2 p2 p2",    pick_word(a, instruction->op_sel, 0) | \
-                                   (uint64_t)pick_word(b, instruction->op_sel, 1) << 32) \
+    X(v_pk_mov_b32, "v2 p2 p2",    WORD(a, 0, op_sel, neg_lo) | \
+                                   (uint64_t)WORD(b, 1, op_sel, neg_lo) << 32) \
     X(v_pk_add_f32, "v2 p2 p2",    PACKED(SUM)) \
     X(v_pk_mul_f32, "v2 p2 p2",    PACKED(PRODUCT)) \
     X(v_pk_fma_f32, "v2 p2 p2 p2", PACKED(float_fma))
@@ -164,7 +167,8 @@ PACKED_OPERATIONS(DEFINE_WIDE)
 
 #define ROW(name, signature, expression) OPCODE(#name, signature, name)
 #define PACKED_ROW(name, signature, expression)                                                    \
-    OPCODE(#name, signature, name, .modifiers = MODIFIER_OP_SEL | MODIFIER_PACKED)
+    OPCODE(#name, signature, name,                                                                 \
+           .modifiers = MODIFIER_OP_SEL | MODIFIER_PACKED | MODIFIER_PACKED_NEGATE)
 
 /* clang-format off */
 const struct opcode VARIANT_TABLE(vector_wide)[] = {
