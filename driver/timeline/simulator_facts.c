@@ -45,6 +45,7 @@ static void add_problem(struct reader *reader, enum problem_kind kind)
 {
     struct timeline_problem *problem = reader_add_problem(reader, kind);
     problem->name = field_text(reader, "symptom");
+    problem->is_fatal = field_flag(reader, "fatal");
     problem->queue = queue_if_known(reader);
     problem->dispatch = dispatch_if_known(reader, problem->queue);
     if (problem->dispatch != TIMELINE_NONE)

@@ -129,6 +129,7 @@ struct timeline_operation {
 
 struct timeline_bad_lane {
     uint64_t lane, word, expected, observed;
+    bool has_word; /* false: only the lane's sum is wrong, and the two values are sums */
     bool has_owner;
     uint64_t owner_launch, owner_lane, owner_word;
 };
@@ -141,6 +142,7 @@ struct timeline_launch {
     uint64_t expect_bytes;
     bool has_expect_bytes;
     uint64_t lanes, bad_lanes, missing_lanes, repeated_lanes, words_checked;
+    uint64_t missing_lane, repeated_lane; /* the first of each */
     uint32_t overlap;
     uint32_t first_bad; /* in bad_lanes */
     uint32_t process, agent;
@@ -208,7 +210,8 @@ struct timeline_problem {
     const char *message;                     /* or the reason */
     const char *layer, *expected, *observed; /* of a failed check */
     uint32_t status;
-    bool wanted; /* the case wanted this call to fail */
+    bool is_fatal; /* the simulator aborted the process after this violation */
+    bool wanted;   /* the case wanted this call to fail */
     bool has_free_bytes;
     uint64_t free_bytes, ns;
 };

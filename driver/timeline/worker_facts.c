@@ -89,6 +89,7 @@ static struct timeline_bad_lane read_bad_lane(struct reader *reader)
         .word = field_number(reader, "word"),
         .expected = field_number(reader, "expected"),
         .observed = field_number(reader, "observed"),
+        .has_word = field_exists(reader, "word"),
         .has_owner = field_exists(reader, "owner_lane"),
         .owner_launch = field_number(reader, "owner_launch"),
         .owner_lane = field_number(reader, "owner_lane"),
@@ -109,6 +110,8 @@ static void read_result(struct reader *reader)
     launch->bad_lanes = field_number(reader, "bad_lanes");
     launch->missing_lanes = field_number(reader, "missing_lanes");
     launch->repeated_lanes = field_number(reader, "repeated_lanes");
+    launch->missing_lane = field_number(reader, "missing_lane");
+    launch->repeated_lane = field_number(reader, "repeated_lane");
     launch->words_checked = field_number(reader, "words_checked");
     launch->overlap = field_number32(reader, "overlap");
     if (field_exists(reader, "lane")) {
