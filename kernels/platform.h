@@ -126,9 +126,10 @@ INLINE void shared_store(word *address, word value)
     *(volatile word *)address = value;
 }
 
+/* ptxas sees through an empty asm statement, but not through a lane's exchange with itself. */
 INLINE void conceal(word &value)
 {
-    asm volatile("" : "+r"(value) : : "memory");
+    value = __shfl_xor_sync(__activemask(), value, 0);
 }
 
 INLINE void conceal(word *&pointer)

@@ -130,7 +130,7 @@ static bool add_node(json_t *files, unsigned node)
     return add_properties(files, folder);
 }
 
-void describe_machine(FILE *output)
+void describe_machine(const char *path)
 {
     const struct agent_list *agents = gpus_agents();
     json_t *described = json_array(), *files = json_object();
@@ -142,7 +142,7 @@ void describe_machine(FILE *output)
     json_t *machine = json_pack("{so so}", "agents", described, "topology", files);
     if (json_array_size(described) != agents->count)
         worker_broken("an agent's name is not UTF-8");
-    if (json_dumpf(machine, output, 0) != 0 || fflush(output) != 0)
-        worker_broken("cannot write the description: %s", strerror(errno));
+    if (json_dump_file(machine, path, 0) != 0)
+        worker_broken("%s: cannot write: %s", path, strerror(errno));
     json_decref(machine);
 }

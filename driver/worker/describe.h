@@ -3,9 +3,7 @@
 #ifndef DRIVER_WORKER_DESCRIBE_H
 #define DRIVER_WORKER_DESCRIBE_H
 
-#include <stdio.h>
-
 /* Writes {"agents": [...], "topology": {PATH: TEXT}}. docs/devices.md describes an agent. */
-void describe_machine(FILE *output);
+void describe_machine(const char *path);
 
 #endif

@@ -74,7 +74,8 @@ static _Noreturn void leave_with_reason(const char *kind, enum worker_exit code,
 {
     struct error reason;
     vsnprintf(reason.message, sizeof reason.message, format, arguments);
-    fprintf(stderr, "scratchcheck-worker: %s: %s\n", kind, reason.message);
+    if (record_from_environment()->fd < 0)
+        fprintf(stderr, "scratchcheck-worker: %s\n", reason.message);
 
     struct fact fact;
     facts_begin(&fact, kind);

@@ -39,9 +39,9 @@ int main(int argc, char **argv)
         run(argv[2]);
     } else if (argc == 2 && strcmp(argv[1], WORKER_PROBE) == 0) {
         open_runtime();
-    } else if (argc == 2 && strcmp(argv[1], WORKER_DESCRIBE) == 0) {
+    } else if (argc == 3 && strcmp(argv[1], WORKER_DESCRIBE) == 0) {
         open_runtime();
-        describe_machine(stdout);
+        describe_machine(argv[2]);
     } else {
         fputs("scratchcheck-worker is started by scratchcheck; see 'scratchcheck --help'\n",
               stderr);

@@ -2,9 +2,9 @@
 /*
  * How the supervisor starts the worker:
  *
- *     scratchcheck-worker probe       records the runtime, agents and devices
- *     scratchcheck-worker describe    prints agents, pools and links as JSON
- *     scratchcheck-worker run PLAN    carries out a plan file
+ *     scratchcheck-worker probe            records the runtime, agents and devices
+ *     scratchcheck-worker describe FILE    also writes pools, links and topology there, as JSON
+ *     scratchcheck-worker run PLAN         carries out a plan file
  *
  * The supervisor sets the environment: the record, the tap, the simulator, the plan's settings,
  * the injected fault and the variables below. Whatever the worker learns goes into the record.

@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/run/inventory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver/base/file.h"
+#include "driver/base/layout.h"
+#include "driver/base/memory.h"
+#include "driver/model/sizing.h"
+#include "driver/run/envelope.h"
+#include "driver/run/worker.h"
+#include "driver/timeline/timeline.h"
+#include "driver/worker/protocol.h"
+
+#define DEVICES_FORMAT 1
+
+struct answer_files {
+    char *folder;
+    char *record;
+    char *description;
+};
+
+static bool answer_files_create(struct answer_files *files, struct error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    files->folder = text_format("%s/scratchcheck-XXXXXX", parent && *parent ? parent : "/tmp");
+    bool created = mkdtemp(files->folder) ||
+                   error_set(error, "%s: cannot create it: %s", files->folder, strerror(errno));
+    files->record = text_format("%s/record.jsonl", files->folder);
+    files->description = text_format("%s/description.json", files->folder);
+    return created;
+}
+
+static void answer_files_remove(struct answer_files *files)
+{
+    unlink(files->record);
+    unlink(files->description);
+    rmdir(files->folder);
+    free(files->record);
+    free(files->description);
+    free(files->folder);
+}
+
+static bool run_worker(const struct inventory_source *source, const struct answer_files *files,
+                       struct process *process, struct error *error)
+{
+    const struct child_setup setup = {
+        .settings = source->settings,
+        .runtime = source->runtime,
+        .machine = source->machine ? source->machine->spec : NULL,
+        .record = files->record,
+    };
+    struct words program = {0};
+    words_add(&program, layout_path(LAYOUT_WORKER));
+    words_add(&program, WORKER_DESCRIBE);
+    words_add(&program, files->description);
+
+    /* Standard output is for the answer alone. */
+    struct child child = {0};
+    bool started =
+        child_prepare(&setup, &program, &child, error) &&
+        envelope_write_header(&(struct envelope){.origin = "probe"}, &setup, &child.argv, error) &&
+        process_start(process, &child, STDERR_FILENO, STDERR_FILENO,
+                      worker_trivial_timeout(source->settings), error);
+    if (started)
+        process_wait(process);
+    child_free(&child);
+    words_free(&program);
+    return started;
+}
+
+static bool check_finished(const struct inventory_source *source, const struct timeline *timeline,
+                           const struct process_end *end, enum exit_code *why, struct error *error)
+{
+    if (timeline->process_count && timeline->processes[0].finished)
+        return true;
+    if (!timeline->problem_count) {
+        char *ending = process_end_describe(end);
+        error_set(error, "the worker that looks for GPUs %s", ending);
+        free(ending);
+        return false;
+    }
+
+    const struct timeline_problem *problem = &timeline->problems[0];
+    if (problem->kind != PROBLEM_SKIP)
+        return error_set(error, "cannot list the GPUs: %s", problem->message);
+    *why = source->settings->require_gpu ? EXIT_BROKEN : EXIT_NOTHING_RAN;
+    return error_set(error, "no AMD GPU: %s%s", problem->message,
+                     source->machine ? "" : "\nTo simulate one, add --sim mi210.");
+}
+
+static json_t *describe_scratch(const struct scratch_rules *rules)
+{
+    const struct gpu_geometry *gpu = &rules->gpu;
+    json_t *frames = json_array();
+    for (uint32_t wave = gpu->wave; wave <= 64; wave *= 2)
+        json_array_append_new(
+            frames, json_pack("{si sI sI}", "wave", (int)wave, "largest_primary_frame",
+                              (json_int_t)sizing_largest_primary_frame(rules, wave),
+                              "largest_frame", (json_int_t)sizing_largest_frame(rules, wave)));
+    return json_pack("{si si sI sb sI so}", "engines", (int)gpu->engines, "xccs", (int)gpu->xccs,
+                     "slots", (json_int_t)geometry_slots(gpu), "async_reclaim",
+                     rules->async_reclaim, "use_once_limit", (json_int_t)rules->use_once_limit,
+                     "frames", frames);
+}
+
+static const char *text_or_null(const char *text)
+{
+    return *text ? text : NULL;
+}
+
+static bool add_gpu_facts(json_t *described, const struct timeline_agent *agent,
+                          const struct timeline_process *process, const struct policy *policy,
+                          struct error *error)
+{
+    if (!geometry_check(&agent->geometry, error))
+        return error_prefix(error, "agent %u: ", agent->ordinal);
+    struct scratch_settings settings = {0};
+    for (size_t i = 0; i < process->setting_count; i++)
+        scratch_settings_set(&settings, process->settings[i].name, process->settings[i].value);
+    struct scratch_rules rules = scratch_rules_derive(policy, &agent->geometry, &settings);
+
+    json_t *hip_device =
+        agent->hip_device == TIMELINE_NONE ? NULL : json_integer(agent->hip_device);
+    json_object_update_new(described,
+                           json_pack("{si so? ss ss si ss? ss? so?}", "agent", (int)agent->ordinal,
+                                     "hip_device", hip_device, "target", agent->target, "isa",
+                                     agent->isa, "firmware", (int)agent->geometry.firmware,
+                                     "code_object", text_or_null(agent->code_object), "problem",
+                                     text_or_null(agent->problem), "scratch",
+                                     process->hsa.loaded ? describe_scratch(&rules) : NULL));
+    return true;
+}
+
+static json_t *describe_library(const struct timeline_library *library)
+{
+    if (!library->loaded)
+        return NULL;
+    return json_pack("{ss ss ss}", "path", library->path, "version", library->version, "build_id",
+                     library->build_id);
+}
+
+/* The worker and the tap both list GPUs in the runtime's order. */
+static bool combine(const struct inventory_source *source, json_t *description,
+                    const struct timeline *timeline, struct inventory *inventory,
+                    struct error *error)
+{
+    const struct timeline_process *process = &timeline->processes[0];
+    const struct policy *policy = judge_policy(source->judge, process->hsa.version);
+    json_t *agents = json_object_get(description, "agents");
+    size_t gpu = 0;
+    for (size_t i = 0; i < json_array_size(agents); i++) {
+        json_t *agent = json_array_get(agents, i);
+        if (!json_object_get(agent, "pci_address"))
+            continue;
+        if (gpu == timeline->agent_count)
+            return error_set(error, "the tap recorded only %zu of the GPU agents", gpu);
+        if (!add_gpu_facts(agent, &timeline->agents[gpu++], process, policy, error))
+            return false;
+    }
+
+    inventory->devices = json_pack(
+        "{si sb ss? s{so* so* so*} ss sO}", "format", DEVICES_FORMAT, "simulated",
+        source->machine != NULL, "machine", source->machine ? source->machine->name : NULL,
+        "libraries", "hsa", describe_library(&process->hsa), "hip", describe_library(&process->hip),
+        "cuda", describe_library(&process->cuda), "policy", policy->name, "agents", agents);
+    if (!inventory->devices)
+        return error_set(error, "the machine's name is not UTF-8");
+    inventory->topology = json_incref(json_object_get(description, "topology"));
+    return true;
+}
+
+static bool read_answer(const struct inventory_source *source, const struct answer_files *files,
+                        const struct process_end *end, struct inventory *inventory,
+                        enum exit_code *why, struct error *error)
+{
+    struct timeline *timeline = timeline_read(files->record, error);
+    bool read = timeline && check_finished(source, timeline, end, why, error);
+    if (read) {
+        json_error_t syntax;
+        json_t *description = json_load_file(files->description, 0, &syntax);
+        read = description ? combine(source, description, timeline, inventory, error)
+                           : error_set(error, "the worker's description: %s", syntax.text);
+        json_decref(description);
+    }
+    timeline_free(timeline);
+    return read;
+}
+
+bool inventory_take(const struct inventory_source *source, struct inventory *inventory,
+                    enum exit_code *why, struct error *error)
+{
+    struct answer_files files;
+    struct process process;
+    *why = EXIT_BROKEN;
+    bool taken = answer_files_create(&files, error) &&
+                 run_worker(source, &files, &process, error) &&
+                 read_answer(source, &files, &process.end, inventory, why, error);
+    answer_files_remove(&files);
+    return taken;
+}
+
+void inventory_free(struct inventory *inventory)
+{
+    json_decref(inventory->devices);
+    json_decref(inventory->topology);
+}
+
+static bool save_file(const char *folder, const char *name, const char *text, struct error *error)
+{
+    char *path = text_format("%s/%s", folder, name);
+    char *parent = text_format("%.*s", (int)(strrchr(path, '/') - path), path);
+    struct output_file file;
+    bool saved = folder_create(parent, error) && output_file_open(&file, path, error);
+    if (saved) {
+        fputs(text, file.stream);
+        saved = output_file_commit(&file, error);
+    }
+    free(parent);
+    free(path);
+    return saved;
+}
+
+bool inventory_save_topology(const struct inventory *inventory, const char *folder,
+                             struct error *error)
+{
+    char *nodes = text_format("%s/nodes", folder);
+    bool is_taken = folder_exists(nodes);
+    free(nodes);
+    if (is_taken)
+        return error_set(error, "%s already holds a profile; name a new folder", folder);
+    if (!json_object_size(inventory->topology))
+        return error_set(error, "this machine has no KFD topology to save");
+
+    json_t *files = inventory->topology;
+    for (void *file = json_object_iter(files); file; file = json_object_iter_next(files, file))
+        if (!save_file(folder, json_object_iter_key(file),
+                       json_string_value(json_object_iter_value(file)), error))
+            return false;
+    return true;
+}
