@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: MIT */
+/* The layout is that of https://clang.llvm.org/docs/ClangOffloadBundler.html. */
+#include "driver/predict/decompress.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "common/size.h"
+
+enum method {
+    METHOD_ZLIB,
+    METHOD_ZSTD,
+};
+
+enum {
+    NEWEST_VERSION = 3,
+    HASH_BYTES = 8,
+};
+
+/* Version 1 has no total size, so the end of the stream is what delimits a bundle. */
+static const struct {
+    size_t total_size_bytes;
+    size_t unpacked_size_bytes;
+} headers[NEWEST_VERSION + 1] = {[1] = {0, 4}, [2] = {4, 4}, [3] = {8, 8}};
+
+static bool unpack_zlib(struct bytes stream, struct decompressed *result, struct error *error)
+{
+    uLongf unpacked = result->size;
+    uLong consumed = stream.size;
+    int status = uncompress2(result->data, &unpacked, stream.data, &consumed);
+    if (status != Z_OK)
+        return error_set(error, "zlib: %s", zError(status));
+    result->consumed += consumed;
+    return unpacked == result->size || error_set(error, "it is shorter than its header says");
+}
+
+static bool unpack_zstd(struct bytes stream, struct decompressed *result, struct error *error)
+{
+    size_t consumed = ZSTD_findFrameCompressedSize(stream.data, stream.size);
+    if (ZSTD_isError(consumed))
+        return error_set(error, "zstd: %s", ZSTD_getErrorName(consumed));
+    size_t unpacked = ZSTD_decompress(result->data, result->size, stream.data, consumed);
+    if (ZSTD_isError(unpacked))
+        return error_set(error, "zstd: %s", ZSTD_getErrorName(unpacked));
+    result->consumed += consumed;
+    return unpacked == result->size || error_set(error, "it is shorter than its header says");
+}
+
+static bool read_header(struct bytes *rest, uint64_t *method, uint64_t *unpacked_size,
+                        struct error *error)
+{
+    static const char cut_off[] = "a compressed bundle is cut off in its header";
+    uint64_t version;
+    if (!bytes_skip(rest, strlen(COMPRESSED_BUNDLE_MAGIC)) ||
+        !bytes_take_number(rest, sizeof(uint16_t), &version) ||
+        !bytes_take_number(rest, sizeof(uint16_t), method))
+        return error_set(error, cut_off);
+    if (version == 0 || version > NEWEST_VERSION)
+        return error_set(error, "a compressed bundle is of version %" PRIu64 "; 1 to %d are known",
+                         version, NEWEST_VERSION);
+    if (*method != METHOD_ZLIB && *method != METHOD_ZSTD)
+        return error_set(error, "a bundle is compressed by unknown method %" PRIu64, *method);
+    return (bytes_skip(rest, headers[version].total_size_bytes) &&
+            bytes_take_number(rest, headers[version].unpacked_size_bytes, unpacked_size) &&
+            bytes_skip(rest, HASH_BYTES)) ||
+           error_set(error, cut_off);
+}
+
+bool decompress_bundle(struct bytes input, size_t max_bytes, struct decompressed *result,
+                       struct error *error)
+{
+    struct bytes stream = input;
+    uint64_t method = 0;
+    uint64_t size = 0;
+    if (!read_header(&stream, &method, &size, error))
+        return false;
+    if (size > max_bytes)
+        return error_set(error, "a compressed bundle claims %s unpacked; the limit is %s",
+                         size_format(size).text, size_format(max_bytes).text);
+
+    /* The size is the file's claim, so failing to allocate it is the file's fault. */
+    *result = (struct decompressed){malloc(size + 1), size, input.size - stream.size};
+    if (!result->data)
+        return error_set(error, "there is no memory to unpack a bundle of %s",
+                         size_format(size).text);
+    if (method == METHOD_ZLIB ? unpack_zlib(stream, result, error)
+                              : unpack_zstd(stream, result, error))
+        return true;
+    free(result->data);
+    return error_prefix(error, "a compressed bundle is cut off or corrupt: ");
+}
