@@ -193,8 +193,7 @@ static bool list_kernels(struct code_object *code, struct error *error)
 static bool pick_code(struct code_object *code, const struct agent *gpu, uint32_t wave,
                       struct error *error)
 {
-    if (wave && wave != WARP_LANES)
-        return error_set(error, "%s has no wave%u mode", gpu->isa, wave);
+    (void)wave;
     *code = (struct code_object){.path = fatbin_path()};
     code->image = (void *)file_read(code->path, MAX_FATBIN_BYTES, &code->image_bytes, error);
     if (code->image && CALL(hip, hipSetDevice, gpu->hip_device) && list_kernels(code, error))

@@ -33,6 +33,9 @@ static enum kernel_id kernel_of(const struct plan_launch *launch)
 static void load(struct module *module, enum kernel_id kernel)
 {
     const struct gpu *gpu = module->gpu;
+    if (!platform->has_hsa && module->wave != isa_usual_wave(gpu->agent->isa))
+        worker_skip("needs a GPU with wave%u", module->wave);
+
     struct error error;
     if (!platform->pick_code(&module->code, gpu->agent, module->wave, &error))
         worker_broken("cannot load %s on agent %u (%s): %s", kernel_table[kernel].symbol,
