@@ -13,7 +13,8 @@ static const struct fault_info faults[FAULT_COUNT] = {
                              FAULT_BY_SIMULATOR},
     [FAULT_WRONG_STRIDE] = {"wrong-stride", "slots are spaced closer than a wave's frame",
                             FAULT_BY_SIMULATOR},
-    [FAULT_SHORT_BACKING] = {"short-backing", "the last slot in use has no memory behind it",
+    [FAULT_SHORT_BACKING] = {"short-backing",
+                             "only the first engine's slots have memory behind them",
                              FAULT_BY_SIMULATOR},
     [FAULT_EARLY_RELEASE] = {"early-release", "scratch is taken away while waves still use it",
                              FAULT_BY_SIMULATOR},
@@ -24,12 +25,13 @@ static const struct fault_info faults[FAULT_COUNT] = {
     [FAULT_DROP_EVENT] = {"drop-event", "a scratch event is left out of the record", FAULT_BY_TAP},
     [FAULT_LEAK_BINDING] = {"leak-binding", "use-once scratch is never handed back",
                             FAULT_BY_SIMULATOR},
-    [FAULT_LAG_READ_INDEX] = {"lag-read-index",
-                              "the read index is one packet behind at a scratch request",
-                              FAULT_BY_SIMULATOR},
-    [FAULT_FAIL_ALLOC] = {"fail-alloc", "the driver refuses every scratch allocation",
+    [FAULT_LAG_READ_INDEX] =
+        {"lag-read-index",
+         "the read index stays on a packet without scratch until the next has run",
+         FAULT_BY_SIMULATOR},
+    [FAULT_FAIL_ALLOC] = {"fail-alloc", "the driver refuses VRAM while a queue waits for scratch",
                           FAULT_BY_SIMULATOR},
-    [FAULT_FAIL_QUEUE] = {"fail-queue", "the driver refuses every compute queue after the first",
+    [FAULT_FAIL_QUEUE] = {"fail-queue", "the driver refuses every compute queue after the second",
                           FAULT_BY_SIMULATOR},
 };
 

@@ -261,7 +261,9 @@ static bool start_kernel(struct aql_queue *queue)
     struct gpu *gpu = queue->common.gpu;
     struct kernel *kernel = &queue->kernel;
     if (kernel->packet.private_bytes) {
-        if (!handshake_acquire(&queue->handshake, queue->shared, kernel, &queue->binding))
+        queue->common.awaits_scratch =
+            !handshake_acquire(&queue->handshake, queue->shared, kernel, &queue->binding);
+        if (queue->common.awaits_scratch)
             return false;
         guard_dispatch(kernel, &queue->binding, queue->common.cooperative);
         if (gpu->settings->guards)

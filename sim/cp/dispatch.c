@@ -20,6 +20,8 @@ enum {
     /* After this many turns with no change, the active waves may be spinning on the others. */
     TURNS_BEFORE_WIDENING = 4096,
     SCOUT_POLLS = 1024,
+    /* Keeps what a held kernel costs the host to a tenth of a core, however many waves it has. */
+    PAUSE_PER_POLLING_TIME = 9,
 };
 
 /* About what a scout's polls take on a card, so that a wait bounded in polls is not cut short. */
@@ -259,6 +261,15 @@ static void place_after_turn(struct dispatch *dispatch, struct resident *residen
     }
 }
 
+static enum wave_state run_next(struct dispatch *dispatch, struct wave_list *list,
+                                struct wave_fault *fault)
+{
+    struct resident *resident = list_pop(list);
+    const enum wave_state state = take_turn(dispatch, resident->wave, fault);
+    place_after_turn(dispatch, resident, state);
+    return state;
+}
+
 /*
  * With every wave asleep, one scouts ahead before all are woken. A wait that is bounded in polls
  * and ends for all once it ends for one then costs that bound once, and not once for each wave.
@@ -271,33 +282,37 @@ static enum wave_state scout(struct dispatch *dispatch, struct wave_fault *fault
         state = take_turn(dispatch, resident->wave, fault);
     list_move(&dispatch->ready, &dispatch->parked);
     place_after_turn(dispatch, resident, state);
-    dispatch->next_poll_ns = state == WAVE_SLEEPING ? clock_now_ns() + POLL_PAUSE_NS : 0;
     return state;
+}
+
+/* Gives every wave a poll. It is only work if one of them does not go back to sleep. */
+static enum dispatch_state poll_sleepers(struct dispatch *dispatch, struct wave_fault *fault)
+{
+    if (clock_now_ns() < dispatch->next_poll_ns)
+        return DISPATCH_ASLEEP;
+    const uint64_t start_ns = clock_now_ns();
+    enum wave_state state = scout(dispatch, fault);
+    while (state == WAVE_SLEEPING && dispatch->ready.count)
+        state = run_next(dispatch, &dispatch->ready, fault);
+    if (state != WAVE_SLEEPING)
+        return state == WAVE_FAULTED ? DISPATCH_FAULTED : DISPATCH_BUSY;
+
+    const uint64_t end_ns = clock_now_ns();
+    dispatch->next_poll_ns = end_ns + POLL_PAUSE_NS + PAUSE_PER_POLLING_TIME * (end_ns - start_ns);
+    return DISPATCH_ASLEEP;
 }
 
 enum dispatch_state dispatch_step(struct dispatch *dispatch, struct wave_fault *fault)
 {
-    const uint64_t launched_before = dispatch->waves_launched;
-    bool all_slept = true;
-    for (unsigned turn = 0; turn < TURNS_PER_STEP; turn += !all_slept) {
-        fill_active(dispatch);
-        enum wave_state state = WAVE_SLEEPING;
-        if (dispatch->active.count) {
-            struct resident *resident = list_pop(&dispatch->active);
-            state = take_turn(dispatch, resident->wave, fault);
-            place_after_turn(dispatch, resident, state);
-        } else if (!dispatch->parked.count) {
-            return DISPATCH_DONE;
-        } else if (turn == 0 && clock_now_ns() < dispatch->next_poll_ns) {
-            return DISPATCH_ASLEEP;
-        } else if (turn == 0) {
-            state = scout(dispatch, fault);
-        }
-        if (state == WAVE_FAULTED)
+    fill_active(dispatch);
+    if (!dispatch->active.count && dispatch->parked.count)
+        return poll_sleepers(dispatch, fault);
+    for (unsigned turn = 0; turn < TURNS_PER_STEP && dispatch->active.count; turn++) {
+        if (run_next(dispatch, &dispatch->active, fault) == WAVE_FAULTED)
             return DISPATCH_FAULTED;
-        all_slept &= state == WAVE_SLEEPING && dispatch->waves_launched == launched_before;
+        fill_active(dispatch);
     }
-    return DISPATCH_BUSY;
+    return dispatch->resident_groups ? DISPATCH_BUSY : DISPATCH_DONE;
 }
 
 bool dispatch_lost_scratch(const struct dispatch *dispatch)

@@ -195,3 +195,11 @@ int processor_remove_queue(struct processor *processor, unsigned id)
     queue->operations->destroy(queue);
     return 0;
 }
+
+bool processor_awaits_scratch(const struct processor *processor, unsigned gpu)
+{
+    for (const struct queue *queue = processor->queues; queue; queue = queue->next)
+        if (queue->gpu->index == gpu && queue->awaits_scratch && !queue->suspended)
+            return true;
+    return false;
+}

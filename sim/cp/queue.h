@@ -23,6 +23,7 @@ struct queue {
     uint64_t *doorbell;
     struct cu_mask mask;
     bool cooperative;
+    bool awaits_scratch;
     bool suspended; /* by the runtime */
     bool halted;    /* for good, by a fault */
 };

@@ -59,7 +59,6 @@ enum kfd_ioctl {
 #define KFD_MEMORY_GTT (1U << 1)
 #define KFD_MEMORY_USERPTR (1U << 2)
 #define KFD_MEMORY_DOORBELL (1U << 3)
-#define KFD_MEMORY_NO_SUBSTITUTE (1U << 28)
 #define KFD_MEMORY_WRITABLE (1U << 31)
 
 #define KFD_RUNTIME_DRIVER_DUMPS_CORE (1U << 31)
@@ -148,11 +147,6 @@ struct kfd_apertures {
 struct kfd_get_apertures {
     struct kfd_apertures *apertures;
     uint32_t count;
-};
-
-struct kfd_set_scratch_backing {
-    uint64_t address_in_64_kib;
-    uint32_t gpu_id;
 };
 
 struct kfd_tile_config {

@@ -16,9 +16,7 @@ struct driver {
     struct events *events;
     struct processor *processor;
     struct stat file;
-    /* Under the processor's lock. */
-    uint64_t scratch_pool[MACHINE_MAX_GPUS];
-    unsigned compute_queues_created;
+    unsigned compute_queues_created; /* under the processor's lock */
 };
 
 /* NULL while this thread is reading them, which may itself mean reading a real topology. */

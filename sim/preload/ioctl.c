@@ -4,14 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "common/clock.h"
-#include "common/size.h"
 #include "sim/preload/driver.h"
-
-enum {
-    SCRATCH_BACKING_SHIFT = 16
-};
-
-#define LARGEST_SCRATCH_POOL_PER_XCC (4 * GIB)
 
 static bool find_gpu(const struct driver *driver, uint32_t gpu_id, unsigned *gpu)
 {
@@ -96,33 +89,14 @@ static int get_apertures(struct driver *driver, void *argument)
     return 0;
 }
 
-static int set_scratch_backing(struct driver *driver, void *argument)
-{
-    const struct kfd_set_scratch_backing *request = argument;
-    unsigned gpu = 0;
-    if (!find_gpu(driver, request->gpu_id, &gpu))
-        return EINVAL;
-    driver->scratch_pool[gpu] = request->address_in_64_kib << SCRATCH_BACKING_SHIFT;
-    return 0;
-}
-
-/* The driver is told only where the pool starts, so the flags have to match as well. */
-static bool is_for_scratch(const struct driver *driver, unsigned gpu,
-                           const struct kfd_alloc_memory *request)
-{
-    const uint64_t pool_bytes =
-        driver->settings->machine->gpus[gpu].num_xcc * LARGEST_SCRATCH_POOL_PER_XCC;
-    return request->flags == (KFD_MEMORY_VRAM | KFD_MEMORY_WRITABLE | KFD_MEMORY_NO_SUBSTITUTE) &&
-           request->address - driver->scratch_pool[gpu] < pool_bytes;
-}
-
 static int allocate_memory(struct driver *driver, void *argument)
 {
     struct kfd_alloc_memory *request = argument;
     unsigned gpu = 0;
     if (!find_gpu(driver, request->gpu_id, &gpu))
         return EINVAL;
-    if (driver->settings->fault == FAULT_FAIL_ALLOC && is_for_scratch(driver, gpu, request))
+    if (driver->settings->fault == FAULT_FAIL_ALLOC && request->flags & KFD_MEMORY_VRAM &&
+        processor_awaits_scratch(driver->processor, gpu))
         return ENOMEM;
     return memory_allocate(driver->memory, gpu, request);
 }
@@ -268,6 +242,7 @@ static const struct {
     [KFD_ACQUIRE_VM] = {accept_setup},
     [KFD_SET_MEMORY_POLICY] = {accept_setup},
     [KFD_SET_TRAP_HANDLER] = {accept_setup},
+    [KFD_SET_SCRATCH_BACKING_VA] = {accept_setup},
     [KFD_SVM] = {decline},
     [KFD_DEBUG_TRAP] = {decline},
     [KFD_CREATE_EVENT] = {create_event},
@@ -275,7 +250,6 @@ static const struct {
     [KFD_SET_EVENT] = {set_event},
     [KFD_RESET_EVENT] = {reset_event},
     [KFD_WAIT_EVENTS] = {wait_events},
-    [KFD_SET_SCRATCH_BACKING_VA] = {set_scratch_backing, .stops_device = true},
     [KFD_ALLOC_MEMORY] = {allocate_memory, .stops_device = true},
     [KFD_FREE_MEMORY] = {free_memory, .stops_device = true},
     [KFD_MAP_MEMORY] = {map_memory, .stops_device = true},
