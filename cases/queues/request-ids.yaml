@@ -2,6 +2,8 @@ about: Both ends of a scratch request name the same packet, however soon the que
 needs: {events: true}
 limits: {use-once: 0}
 steps:
-  - repeat: 300
+  - measure: {max-wrong-dispatch-ids: 0}
     steps:
-      - {launch: {frame: 16, block: 1, wait: no}, expect: use-once}
+      - repeat: 300
+        steps:
+          - {launch: {frame: 16, block: 1, wait: no}, expect: use-once}

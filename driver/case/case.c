@@ -93,12 +93,18 @@ size_t steps_total(const struct steps *steps)
     return total;
 }
 
+void steps_remove(struct steps *steps, size_t index)
+{
+    struct step *step = &steps->items[index];
+    arguments_free(&step->arguments);
+    steps_free(&step->body);
+    memmove(step, step + 1, (--steps->count - index) * sizeof *step);
+}
+
 void steps_free(struct steps *steps)
 {
-    for (size_t i = 0; i < steps->count; i++) {
-        arguments_free(&steps->items[i].arguments);
-        steps_free(&steps->items[i].body);
-    }
+    while (steps->count > 0)
+        steps_remove(steps, steps->count - 1);
     free(steps->items);
     *steps = (struct steps){0};
 }

@@ -93,6 +93,7 @@ void case_init(struct test_case *test_case, const char *name, const char *about)
 /* The result is valid until the next step is added to the same list. */
 struct step *steps_add(struct steps *steps, enum action action);
 void steps_add_copy(struct steps *steps, const struct step *original);
+void steps_remove(struct steps *steps, size_t index);
 /* Nested steps included. */
 size_t steps_total(const struct steps *steps);
 void steps_free(struct steps *steps);

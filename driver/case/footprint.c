@@ -117,8 +117,9 @@ static void add_steps(struct footprint *footprint, const struct plan_step *steps
     }
 }
 
-uint64_t footprint_resident_bytes(const struct plan *plan, const struct scratch_rules *rules)
+uint64_t footprint_resident_bytes(const struct plan *plan)
 {
+    const struct scratch_rules *rules = &plan->rules;
     struct footprint footprint = {.rules = rules};
     add_steps(&footprint, plan->steps, plan->step_count, 1);
     const uint64_t scratch_bytes = smaller(footprint.scratch_bytes, rules->pool_bytes);

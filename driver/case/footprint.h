@@ -12,6 +12,6 @@ struct dispatch_shape launch_shape(const struct plan_launch *launch);
 uint64_t launch_touched_bytes(const struct plan_launch *launch);
 
 /* Host memory at its peak. Only the pages that are touched count, however much is allocated. */
-uint64_t footprint_resident_bytes(const struct plan *plan, const struct scratch_rules *rules);
+uint64_t footprint_resident_bytes(const struct plan *plan);
 
 #endif

@@ -114,6 +114,8 @@ static const struct key copy_keys[] = {
 static const struct key measure_keys[] = {
     {"max-allocations", KEY_NUMBER, STEP(bounds.max_allocations), .maximum = MAX_TIMES},
     {"min-reclaims", KEY_NUMBER, STEP(bounds.min_reclaims), .maximum = MAX_TIMES},
+    {"max-wrong-dispatch-ids", KEY_NUMBER, STEP(bounds.max_wrong_dispatch_ids),
+     .maximum = MAX_TIMES},
     {"max-memory-growth", KEY_NUMBER, STEP(bounds.max_memory_growth), .unit = UNIT_BYTES,
      .maximum = MAX_BYTES},
     {"max-stall-percent", KEY_NUMBER, STEP(bounds.max_stall_percent), .maximum = MAX_TIMES},

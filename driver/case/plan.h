@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/error.h"
+#include "driver/model/policy.h"
 
 #define PLAN_FORMAT 1
 /* The value of an optional number that the case left out. */
@@ -84,6 +84,7 @@ struct plan_launch {
 struct plan_bounds {
     uint64_t max_allocations;
     uint64_t min_reclaims;
+    uint64_t max_wrong_dispatch_ids;
     uint64_t max_memory_growth;
     uint64_t max_stall_percent;
 };
@@ -129,7 +130,8 @@ struct plan {
     char *skip_reason; /* if set, the case does not apply here and there are no steps */
     struct plan_variable *variables;
     size_t variable_count;
-    uint64_t resident_bytes; /* the host memory that simulating it is predicted to take */
+    struct scratch_rules rules; /* under those variables, before the first step */
+    uint64_t resident_bytes;    /* the host memory that simulating it is predicted to take */
 };
 
 static inline uint64_t plan_axes_product(const uint64_t axes[PLAN_AXES])

@@ -8,10 +8,18 @@
 #include "driver/base/memory.h"
 #include "driver/case/footprint.h"
 #include "driver/case/language.h"
+#include "driver/gpu/kernel.h"
+
+enum {
+    HIP_DEFAULT_STACK_BYTES = 1024
+};
 
 struct resolver {
     const struct case_target *target;
-    struct scratch_rules rules; /* as of the step at hand */
+    /* As of the step at hand. */
+    struct scratch_rules rules;
+    uint64_t stack_bytes;
+
     struct plan *plan;
     uint64_t step_count;
     unsigned line;
@@ -74,6 +82,7 @@ static bool resolve_limits(struct resolver *resolver, const struct arguments *ar
     if (limits.hardware_queues != PLAN_UNSET)
         set_variable(resolver, "GPU_MAX_HW_QUEUES",
                      text_format("%" PRIu64, limits.hardware_queues));
+    resolver->stack_bytes = limits.stack == PLAN_UNSET ? HIP_DEFAULT_STACK_BYTES : limits.stack;
     if (limits.stack != PLAN_UNSET)
         *ARRAY_APPEND(resolver->plan->steps, resolver->plan->step_count) = (struct plan_step){
             .action = ACTION_SET_STACK_LIMIT,
@@ -81,6 +90,7 @@ static bool resolve_limits(struct resolver *resolver, const struct arguments *ar
             .bytes = limits.stack,
         };
     derive_rules(resolver);
+    resolver->plan->rules = resolver->rules;
     return true;
 }
 
@@ -129,6 +139,20 @@ static void apply_step(struct resolver *resolver, const struct plan_step *step)
         need_feature(resolver, true, rules->async_reclaim, "async reclaim");
         rules->use_once_limit = step->bytes;
     }
+    if (step->action == ACTION_SET_STACK_LIMIT)
+        resolver->stack_bytes = step->bytes;
+}
+
+/* An overflowing stack would corrupt data through no fault of the runtime. */
+static bool check_stack(const struct resolver *resolver, const struct plan_step *step)
+{
+    if (step->action != ACTION_LAUNCH || kernel_find(step->launch.kernel) != KERNEL_RECURSION)
+        return true;
+    const uint64_t needed = launch_shape(&step->launch).frame;
+    return needed <= resolver->stack_bytes ||
+           error_set(resolver->error,
+                     "depth: %" PRIu64 " takes a stack limit of %" PRIu64 " bytes, not %" PRIu64,
+                     step->launch.depth, needed, resolver->stack_bytes);
 }
 
 static bool resolve_steps(struct resolver *resolver, const struct steps *steps,
@@ -137,7 +161,8 @@ static bool resolve_steps(struct resolver *resolver, const struct steps *steps,
     for (size_t i = 0; i < steps->count && !resolver->plan->skip_reason; i++) {
         const struct step *step = &steps->items[i];
         struct plan_step *planned = ARRAY_APPEND(*planned_steps, *count);
-        if (!step_evaluate(step, &resolver->rules, planned, &resolver->line, resolver->error))
+        if (!step_evaluate(step, &resolver->rules, planned, &resolver->line, resolver->error) ||
+            !check_stack(resolver, planned))
             return false;
         planned->number = ++resolver->step_count;
         apply_step(resolver, planned);
@@ -163,7 +188,7 @@ bool case_resolve(const struct test_case *test_case, const struct case_target *t
         plan_free(plan);
         *plan = skipped;
     } else {
-        plan->resident_bytes = footprint_resident_bytes(plan, &resolver.rules);
+        plan->resident_bytes = footprint_resident_bytes(plan);
     }
     return true;
 }

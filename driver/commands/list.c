@@ -74,7 +74,7 @@ static int list_main(int argc, char **argv)
 
 const struct command list_command = {
     .name = "list",
-    .summary = "list cases with their tier and promise",
+    .summary = "List cases with their tier and promise",
     .operands = "[CASE|GLOB|FILE...]",
     .description = "Files are validated as they are read, so this also checks a case of your own.",
     .example = "scratchcheck list --tier quick\n"
