@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include <inttypes.h>
+#include <stdlib.h>
 
+#include "driver/base/memory.h"
 #include "driver/judge/checks.h"
 #include "driver/model/arithmetic.h"
 
@@ -23,11 +25,14 @@ static void report_wrong_data(struct trial *trial, size_t index)
     }
 
     const struct timeline_bad_lane *bad = &trial->timeline->bad_lanes[launch->first_bad];
+    char *what = bad->has_word
+                     ? text_format("did not read back what it wrote to word %" PRIu64, bad->word)
+                     : text_copy("reported a wrong sum of its words");
     struct finding *finding =
         trial_find(trial, SYMPTOM_WRONG_DATA, index,
-                   "lane %" PRIu64 " did not read back what it wrote to word %" PRIu64 " (%" PRIu64
-                   " of %" PRIu64 " lanes are wrong)",
-                   bad->lane, bad->word, launch->bad_lanes, launch->lanes);
+                   "lane %" PRIu64 " %s (%" PRIu64 " of %" PRIu64 " lanes are wrong)", bad->lane,
+                   what, launch->bad_lanes, launch->lanes);
+    free(what);
     finding_expected(finding, "0x%08" PRIx64, bad->expected);
     if (bad->has_owner)
         finding_observed(finding,
@@ -49,13 +54,14 @@ static void check_result(struct trial *trial, size_t index)
         report_wrong_data(trial, index);
     if (launch->missing_lanes)
         finding_compare(trial_find(trial, SYMPTOM_LANE_NOT_RUN, index,
-                                   "the launch completed, but %" PRIu64 " lanes never ran",
-                                   launch->missing_lanes),
+                                   "the launch completed, but lane %" PRIu64 " never ran",
+                                   launch->missing_lane),
                         launch->lanes, saturating_subtract(launch->lanes, launch->missing_lanes),
                         "lanes");
     if (launch->repeated_lanes)
-        trial_find(trial, SYMPTOM_LANE_RAN_TWICE, index, "%" PRIu64 " lanes ran more than once",
-                   launch->repeated_lanes);
+        trial_find(trial, SYMPTOM_LANE_RAN_TWICE, index,
+                   "lane %" PRIu64 " ran more than once (%" PRIu64 " lanes did)",
+                   launch->repeated_lane, launch->repeated_lanes);
 }
 
 void data_check(struct trial *trial)

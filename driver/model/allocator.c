@@ -5,8 +5,6 @@
 
 enum {
     ALTERNATE_LIMIT_DIVISOR = 4,
-    /* The reserve is only made while this many times its size is free. */
-    RESERVE_FREE_FACTOR = 8,
 };
 
 /* Occupancy is lowered in whole waves per compute unit. */
@@ -94,13 +92,6 @@ static bool suits_alternate(const struct scratch_rules *rules, const struct scra
                rules->use_once_limit / ALTERNATE_LIMIT_DIVISOR;
 }
 
-static uint64_t usual_reserve(const struct scratch_rules *rules)
-{
-    bool made = rules->reserve_bytes <= rules->pool_bytes &&
-                rules->gpu.vram_bytes / RESERVE_FREE_FACTOR > rules->reserve_bytes;
-    return made ? rules->reserve_bytes : 0;
-}
-
 /* A gap that the pool is sure to have, wherever the blocks in use lie. */
 static uint64_t surest_gap(const struct scratch_rules *rules, const struct request_context *context)
 {
@@ -114,11 +105,8 @@ static void predict_overflow(const struct scratch_rules *rules,
                              const struct request_context *context,
                              const struct dispatch_shape *shape, struct prediction *prediction)
 {
-    uint64_t reserve = usual_reserve(rules);
-    uint64_t space = rules->gpu.vram_bytes ? smaller(rules->pool_bytes, rules->gpu.vram_bytes)
-                                           : rules->pool_bytes;
-    uint64_t room = saturating_subtract(space - reserve, context->others_hold_least);
-    if (prediction->bound_bytes <= larger(room, reserve))
+    uint64_t room = sizing_room(rules, context->others_hold_least);
+    if (prediction->bound_bytes <= larger(room, sizing_usual_reserve(rules)))
         return;
 
     struct occupancy_steps steps = occupancy_steps(

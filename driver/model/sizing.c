@@ -6,6 +6,8 @@
 enum {
     PAGE_BYTES = 4096,
     NATIVE_WAVE_ALIGNMENT = 1024,
+    /* The reserve is only made while this many times its size is free. */
+    RESERVE_FREE_FACTOR = 8,
     /* From gfx10, one engine is fed this many lanes or groups before the next gets any. */
     FIRST_ENGINE_MINIMUM_MAJOR = 10,
     ENGINE_MINIMUM_LANES = 256,
@@ -81,9 +83,24 @@ uint64_t sizing_groups_for_all_slots(const struct gpu_geometry *gpu, uint32_t wa
     return divide_up(geometry_slots(gpu), divide_up(block, wave));
 }
 
+uint64_t sizing_usual_reserve(const struct scratch_rules *rules)
+{
+    bool made = rules->reserve_bytes <= rules->pool_bytes &&
+                rules->gpu.vram_bytes / RESERVE_FREE_FACTOR > rules->reserve_bytes;
+    return made ? rules->reserve_bytes : 0;
+}
+
+uint64_t sizing_room(const struct scratch_rules *rules, uint64_t held)
+{
+    uint64_t space = rules->gpu.vram_bytes ? smaller(rules->pool_bytes, rules->gpu.vram_bytes)
+                                           : rules->pool_bytes;
+    return saturating_subtract(space - sizing_usual_reserve(rules), held);
+}
+
 uint64_t sizing_largest_primary_frame(const struct scratch_rules *rules, uint32_t wave)
 {
-    uint64_t room = round_down(rules->pool_bytes, PAGE_BYTES);
+    uint64_t room =
+        round_down(larger(sizing_room(rules, 0), sizing_usual_reserve(rules)), PAGE_BYTES);
     if (!rules->always_retain)
         room = smaller(room, rules->use_once_limit);
     if (!rules->always_retain && rules->limits_pool_share)

@@ -41,6 +41,10 @@ uint64_t sizing_native_wave_bytes(const struct gpu_geometry *gpu,
 uint64_t sizing_frame_step(const struct gpu_geometry *gpu, uint32_t wave);
 /* The fewest work-groups of `block` work-items that have a wave for every slot. */
 uint64_t sizing_groups_for_all_slots(const struct gpu_geometry *gpu, uint32_t wave, uint32_t block);
+/* The reserve that an otherwise idle GPU gets, or 0. */
+uint64_t sizing_usual_reserve(const struct scratch_rules *rules);
+/* What the pool and an otherwise idle GPU have left, beside the reserve and `held` bytes. */
+uint64_t sizing_room(const struct scratch_rules *rules, uint64_t held);
 /* The largest frame that is retained while no other queue holds scratch. 0 if none is. */
 uint64_t sizing_largest_primary_frame(const struct scratch_rules *rules, uint32_t wave);
 /* The largest frame that is not refused for its size alone. */
