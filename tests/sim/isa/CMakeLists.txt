@@ -40,7 +40,7 @@ add_custom_target(differential-programs DEPENDS ${code_objects})
 
 add_dependencies(test-sim-isa-differential differential-programs)
 target_include_directories(test-sim-isa-differential PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-foreach(test IN ITEMS differential)
+foreach(test IN ITEMS decode differential wave)
   target_compile_options(test-sim-isa-${test} PRIVATE ${program_flags})
   target_compile_definitions(test-sim-isa-${test} PRIVATE DEFAULT_ROCM="${SCRATCHCHECK_ROCM}"
                              CODE_OBJECT_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
