@@ -2,6 +2,7 @@
 #include "driver/base/file.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -44,6 +45,19 @@ bool folder_create(const char *path, struct error *error)
     }
     free(partial);
     return created && create_one_folder(path, error);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    const int max_open_folders = 8;
+    nftw(path, remove_entry, max_open_folders, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 char *file_read(const char *path, size_t max_bytes, size_t *length, struct error *error)

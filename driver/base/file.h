@@ -11,6 +11,8 @@ bool file_exists(const char *path);
 bool folder_exists(const char *path);
 /* Creates missing parents too. */
 bool folder_create(const char *path, struct error *error);
+/* Deletes what it can of a folder that this program made. It follows no link. */
+void folder_remove(const char *path);
 
 /* Returns the contents with a NUL after them, for the caller to free. */
 char *file_read(const char *path, size_t max_bytes, size_t *length, struct error *error);

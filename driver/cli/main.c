@@ -25,12 +25,21 @@ static void print_overview(FILE *stream)
           stream);
 }
 
+/* Output that was lost is no success, and to git a broken exit would mean a bad commit. */
+static int check_output(int exit_code, int code_if_lost)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return exit_code;
+    fprintf(stderr, "scratchcheck: cannot write the output: %s\n", strerror(errno));
+    return code_if_lost ? code_if_lost : EXIT_BROKEN;
+}
+
 static int run_named_command(int argc, char **argv)
 {
     struct suggestion suggestion = {.typed = argv[0]};
     for (const struct command *const *command = commands; *command; command++) {
         if (strcmp(argv[0], (*command)->name) == 0)
-            return (*command)->main(argc, argv);
+            return check_output((*command)->main(argc, argv), (*command)->usage_exit_code);
         suggestion_offer(&suggestion, (*command)->name);
     }
     suggestion_offer(&suggestion, "--help");
@@ -44,7 +53,7 @@ static int run_named_command(int argc, char **argv)
     return EXIT_BAD_INPUT;
 }
 
-static int dispatch(int argc, char **argv)
+int main(int argc, char **argv)
 {
     if (argc < 2) {
         print_overview(stderr);
@@ -52,7 +61,7 @@ static int dispatch(int argc, char **argv)
     }
     if (strcmp(argv[1], "--version") == 0) {
         puts("scratchcheck " SCRATCHCHECK_VERSION);
-        return EXIT_PASSED;
+        return check_output(EXIT_PASSED, EXIT_BROKEN);
     }
     if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0 &&
         strcmp(argv[1], "help") != 0)
@@ -60,14 +69,5 @@ static int dispatch(int argc, char **argv)
     if (argc > 2)
         return run_named_command(2, (char *[]){argv[2], "--help", NULL});
     print_overview(stdout);
-    return EXIT_PASSED;
-}
-
-int main(int argc, char **argv)
-{
-    const int exit_code = dispatch(argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return exit_code;
-    fprintf(stderr, "scratchcheck: cannot write the output: %s\n", strerror(errno));
-    return exit_code == EXIT_PASSED ? EXIT_BROKEN : exit_code;
+    return check_output(EXIT_PASSED, EXIT_BROKEN);
 }

@@ -4,11 +4,10 @@
 #include "driver/cli/command.h"
 #include "driver/cli/selection.h"
 #include "driver/run/campaign.h"
+#include "driver/run/targets.h"
 
 enum {
-    MAX_REPEATS = 1000000,
-    MAX_RERUNS = 100,
-    MAX_JOBS = 256,
+    MAX_RERUNS = 100
 };
 
 static bool has_usable_gpu(const struct supervisor *supervisor)
@@ -57,16 +56,16 @@ static int run_main(int argc, char **argv)
     struct campaign_request request = {
         .settings = &settings, .cases = &cases, .repeat = 1, .reruns = 1, .part_of = &suite_gpus};
     const char *tier = NULL;
-    const char *part_of = "";
+    const char *part_of = NULL;
     uint64_t jobs = 0;
     const struct option_spec options[] = {
         {"tier", .value = "TIER", .text = &tier, .choices = tier_names,
          .help = "quick, standard, comprehensive or full"},
-        {"repeat", .value = "N", .count = &request.repeat, .minimum = 1, .maximum = MAX_REPEATS,
-         .help = "run each case N times, each with the next seed"},
+        {"repeat", .value = "N", .count = &request.repeat, .minimum = 1,
+         .maximum = CAMPAIGN_MAX_REPEATS, .help = "run each case N times, each with the next seed"},
         {"reruns", .value = "N", .count = &request.reruns, .maximum = MAX_RERUNS,
          .help = "reruns of a surprise, to tell a flake (default 1)"},
-        {"jobs", 'j', .value = "N", .count = &jobs, .minimum = 1, .maximum = MAX_JOBS,
+        {"jobs", 'j', .value = "N", .count = &jobs, .minimum = 1, .maximum = CAMPAIGN_MAX_JOBS,
          .help = "workers at once (default: 1, or one per CPU with --sim)"},
         {"resume", .flag = &request.resume, .help = "go on from the results in --out"},
         {"part-of", .value = "GPU[,GPU...]", .text = &part_of,
@@ -77,15 +76,16 @@ static int run_main(int argc, char **argv)
     };
     struct words operands;
     command_parse(&run_command, argc, argv, options, &settings, &operands);
-    words_split(&suite_gpus, part_of, ',');
     char *line = command_line(argc, argv);
     request.command = line;
     request.folder = settings.out ? settings.out : DEFAULT_OUT_FOLDER;
 
     struct error error;
-    const int exit_code = select_cases(&operands, tier, &cases, &error)
-                              ? run_campaign(&request, jobs)
-                              : command_fail(EXIT_BAD_INPUT, &error);
+    const bool is_valid = select_cases(&operands, tier, &cases, &error) &&
+                          (!part_of || targets_name_suite(part_of, &suite_gpus, &error) ||
+                           error_prefix(&error, "--part-of: "));
+    const int exit_code =
+        is_valid ? run_campaign(&request, jobs) : command_fail(EXIT_BAD_INPUT, &error);
     free(line);
     case_list_free(&cases);
     words_free(&suite_gpus);

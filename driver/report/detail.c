@@ -2,6 +2,7 @@
 #include "driver/report/detail.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void add_labelled(struct words *lines, const char *label, const char *text)
 {
@@ -16,9 +17,10 @@ static void add_finding(struct words *lines, const struct result_finding *findin
 {
     words_add_format(lines, "%s/%s: %s", finding->layer ? finding->layer : "?", finding->symptom,
                      finding->message ? finding->message : "");
-    if (finding->step)
-        words_add_format(lines, "  at:       step %" PRIu64 ", line %" PRIu64, finding->step,
-                         finding->line);
+    if (finding->kernel)
+        words_add_format(lines,
+                         "  launch:   step %" PRIu64 " (line %" PRIu64 "), %s, frame %" PRIu64,
+                         finding->step, finding->line, finding->kernel, finding->frame);
     add_labelled(lines, "  expected:", finding->expected);
     add_labelled(lines, "  observed:", finding->observed);
     if (finding->occurrences > 1)
@@ -42,4 +44,8 @@ void result_detail(const struct result *result, const char *folder, struct words
         words_add_format(lines, "record:     %s/%s", folder, result->record);
     if (result->rerun)
         words_add_format(lines, "rerun:      %s", result->rerun);
+
+    for (size_t i = 0; i < lines->count; i++)
+        for (char *newline; (newline = strchr(lines->items[i], '\n'));)
+            *newline = ' ';
 }

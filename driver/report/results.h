@@ -8,6 +8,8 @@
 #include "driver/judge/verdict.h"
 
 #define RESULTS_FORMAT 1
+/* In `part_of`: whichever GPUs the suite's machines have. */
+#define SUITE_ON_HARDWARE "hardware"
 
 struct result_library {
     char *path, *build_id, *version;
@@ -30,7 +32,9 @@ struct result_launch {
 
 struct result_finding {
     char *layer, *symptom, *message, *expected, *observed, *known;
-    uint64_t step, line, occurrences;
+    char *kernel; /* these four are of its launch, if it has one */
+    uint64_t step, line, frame;
+    uint64_t occurrences;
 };
 
 /* From this time on, the run's queues held this much scratch. */
@@ -63,8 +67,8 @@ struct result {
     size_t held_count;
 
     double seconds;
-    uint64_t max_rss_bytes;
-    char *record; /* relative to the results folder */
+    uint64_t exit_code, signal, max_rss_bytes; /* of the worker */
+    char *record;                              /* relative to the results folder */
     struct words rerun_records;
     char *log_tail, *kernel_log, *rerun;
 };

@@ -60,6 +60,8 @@ static const struct member finding_members[] = {
     {"known", MEMBER_TEXT, .offset = offsetof(struct result_finding, known)},
     {"step", MEMBER_NUMBER, .offset = offsetof(struct result_finding, step)},
     {"line", MEMBER_NUMBER, .offset = offsetof(struct result_finding, line)},
+    {"kernel", MEMBER_TEXT, .offset = offsetof(struct result_finding, kernel)},
+    {"frame", MEMBER_NUMBER, .offset = offsetof(struct result_finding, frame)},
     {"occurrences", MEMBER_NUMBER, .offset = offsetof(struct result_finding, occurrences)},
     {0},
 };
@@ -102,6 +104,8 @@ static const struct member run_members[] = {
     {"held", MEMBER_ARRAY, .offset = offsetof(struct result, held), .schema = &sample_schema,
      .count_offset = offsetof(struct result, held_count)},
     {"seconds", MEMBER_SECONDS, .offset = offsetof(struct result, seconds)},
+    {"exit_code", MEMBER_NUMBER, .offset = offsetof(struct result, exit_code)},
+    {"signal", MEMBER_NUMBER, .offset = offsetof(struct result, signal)},
     {"max_rss_bytes", MEMBER_NUMBER, .offset = offsetof(struct result, max_rss_bytes)},
     {"record", MEMBER_TEXT, .offset = offsetof(struct result, record)},
     {"rerun_records", MEMBER_WORDS, .offset = offsetof(struct result, rerun_records)},

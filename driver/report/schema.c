@@ -45,7 +45,7 @@ json_t *json_text(const char *text)
     return json;
 }
 
-static json_t *write_words(const struct words *words)
+json_t *json_words(const struct words *words)
 {
     json_t *json = json_array();
     for (size_t i = 0; i < words->count; i++)
@@ -78,7 +78,7 @@ static json_t *write_member(const struct member *member, const void *object)
     case MEMBER_PATH:
         return json_string(path_name(*(const enum scratch_path *)value));
     case MEMBER_WORDS:
-        return write_words(value);
+        return json_words(value);
     case MEMBER_OBJECT:
         return schema_write(member->schema, value);
     case MEMBER_ARRAY:

@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "common/error.h"
+#include "driver/base/words.h"
 
 enum member_kind {
     MEMBER_TEXT,    /* char *; left out if NULL */
@@ -41,5 +42,6 @@ void schema_free(const struct schema *schema, void *object);
 
 /* A JSON string, with what is not UTF-8 replaced. */
 json_t *json_text(const char *text);
+json_t *json_words(const struct words *words);
 
 #endif

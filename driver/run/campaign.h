@@ -21,6 +21,11 @@ struct campaign_request {
     const void *question;
 };
 
+enum {
+    CAMPAIGN_MAX_REPEATS = 1000000,
+    CAMPAIGN_MAX_JOBS = 256,
+};
+
 enum campaign_end {
     CAMPAIGN_FINISHED,
     CAMPAIGN_NOT_STARTED, /* its GPUs could not be listed, or there are none */

@@ -94,6 +94,8 @@ static void add_findings(const struct verdict *verdict, struct result *result)
             .expected = text_copy(finding->expected),
             .observed = text_copy(finding->observed),
             .known = text_copy(finding->known),
+            .kernel = launch ? text_copy(launch->kernel) : NULL,
+            .frame = launch ? launch->frame : 0,
             .step = launch ? launch->step : 0,
             .line = launch ? launch->line : 0,
             .occurrences = finding->occurrences,
@@ -133,6 +135,8 @@ void job_result(const struct job *job, const struct run_settings *settings, stru
     if (job->timeline) {
         result->inject = copy_unless_empty(job->timeline->header.inject);
         result->log_tail = copy_unless_empty(job->timeline->end.log_tail);
+        result->exit_code = (uint64_t)job->timeline->end.exit_code;
+        result->signal = (uint64_t)job->timeline->end.signal;
         result->max_rss_bytes = job->timeline->end.max_rss_bytes;
         result_trace_held(result, job->timeline);
     }

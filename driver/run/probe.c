@@ -85,6 +85,6 @@ struct case_target probe_case_target(const struct run_context *context, const st
         .has_events = process->has_events,
     };
     for (size_t i = 0; i < timeline->agent_count; i++)
-        target.gpu_count += !*timeline->agents[i].problem;
+        target.gpu_count += timeline->agents[i].hip_device != TIMELINE_NONE;
     return target;
 }

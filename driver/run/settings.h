@@ -36,6 +36,7 @@ struct run_settings {
     const char *policy;   /* a release or "none"; NULL: that of the runtime */
     const char *expected; /* a folder to use instead of the installed expected/ */
     bool no_known_failures;
+    bool ignore_pins;
     bool known_by_symptom; /* match known failures whatever the case is called */
 };
 

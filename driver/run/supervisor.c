@@ -53,7 +53,8 @@ static bool load_judge(struct supervisor *supervisor, struct error *error)
 {
     const struct run_settings *settings = &supervisor->settings;
     struct judge_options options = {.expected_folder = settings->expected,
-                                    .policy = settings->policy};
+                                    .policy = settings->policy,
+                                    .ignores_pins = settings->ignore_pins};
     if (settings->no_known_failures)
         options.known_failures = KNOWN_FAILURES_OFF;
     else if (settings->known_by_symptom)
@@ -129,6 +130,8 @@ void supervisor_close(struct supervisor *supervisor)
     if (!supervisor)
         return;
     supervisor_abandon(supervisor);
+    if (supervisor->context.folder)
+        workers_remove_cache(&supervisor->context);
     target_list_free(&supervisor->targets);
     machine_list_free(&supervisor->machines);
     probes_free(supervisor->context.probes);
@@ -136,6 +139,11 @@ void supervisor_close(struct supervisor *supervisor)
     runtime_free(&supervisor->context.runtime);
     free(supervisor->context.folder);
     free(supervisor);
+}
+
+struct run_context *supervisor_context(struct supervisor *supervisor)
+{
+    return &supervisor->context;
 }
 
 const struct runtime *supervisor_runtime(const struct supervisor *supervisor)

@@ -13,6 +13,7 @@
 #include "driver/run/settings.h"
 #include "driver/run/signals.h"
 
+struct run_context;
 struct supervisor;
 
 /*
@@ -31,6 +32,8 @@ bool supervisor_find_targets(struct supervisor *supervisor, const char *folder, 
 void supervisor_abandon(struct supervisor *supervisor);
 void supervisor_close(struct supervisor *supervisor);
 
+/* For a caller that drives an execution by itself. */
+struct run_context *supervisor_context(struct supervisor *supervisor);
 const struct runtime *supervisor_runtime(const struct supervisor *supervisor);
 size_t supervisor_target_count(const struct supervisor *supervisor);
 const struct target *supervisor_target(const struct supervisor *supervisor, size_t index);

@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "common/size.h"
+#include "driver/base/layout.h"
 #include "driver/base/memory.h"
 #include "driver/base/words.h"
+#include "driver/report/results.h"
 #include "driver/run/probe.h"
 
 /* CTest hands a test its GPU as "id:N,slots:M". */
@@ -88,6 +90,20 @@ static struct target *add_real(struct search *search, const struct timeline_agen
     return target;
 }
 
+static bool is_hidden_from_hip(const struct timeline_agent *agent)
+{
+    return agent->hip_device == TIMELINE_NONE &&
+           (getenv("HIP_VISIBLE_DEVICES") || getenv("CUDA_VISIBLE_DEVICES") ||
+            getenv("GPU_DEVICE_ORDINAL"));
+}
+
+static char *reason_to_skip(const struct timeline_agent *agent)
+{
+    if (agent->hip_device == TIMELINE_NONE)
+        return text_format("this runtime's HIP does not know %s", agent->target);
+    return *agent->problem ? text_copy(agent->problem) : NULL;
+}
+
 static void describe_agent(const struct search *search, const struct probe *probe,
                            const struct timeline_agent *agent, struct target *target)
 {
@@ -95,7 +111,7 @@ static void describe_agent(const struct search *search, const struct probe *prob
     target->label = probe->timeline->agent_count > 1
                         ? text_format("%s#%u", target->name, target->agent)
                         : text_copy(target->name);
-    target->skip_reason = *agent->problem ? text_copy(agent->problem) : NULL;
+    target->skip_reason = reason_to_skip(agent);
     target->probe = probe->timeline;
     target->runtime_version = probe->timeline->processes[agent->process].hsa.version;
     target->geometry = agent->geometry;
@@ -146,7 +162,7 @@ static bool add_machine(struct search *search, const struct machine *machine, en
     }
     for (size_t i = 0; i < count; i++) {
         const struct timeline_agent *agent = &timeline->agents[i];
-        if (!(search->chosen_agents >> i & 1))
+        if (!(search->chosen_agents >> i & 1) || is_hidden_from_hip(agent))
             continue;
         if (machine && agent->node - machine->cpu_count >= machine->gpu_count)
             return error_set(error, "%s has no GPU on node %u", name, agent->node);
@@ -175,11 +191,31 @@ bool targets_find(struct run_context *context, const struct machine_list *machin
         return true;
 
     *why = context->settings->require_gpu ? EXIT_BROKEN : EXIT_NOTHING_RAN;
-    if (machines->count)
-        return error_set(error, "ROCR_VISIBLE_DEVICES hides every simulated GPU");
+    if (machines->count || context->probes->timeline->agent_count)
+        return error_set(error, "no GPU to test: a *_VISIBLE_DEVICES variable hides them");
     return error_set(error,
                      "no AMD GPU to test: %s\nTo simulate one, add --sim mi210 or --sim all.",
                      context->probes->problem);
+}
+
+bool targets_name_suite(const char *text, struct words *names, struct error *error)
+{
+    if (strcmp(text, SUITE_ON_HARDWARE) == 0) {
+        words_add(names, SUITE_ON_HARDWARE);
+        return true;
+    }
+    struct machine_list machines;
+    if (!machine_list_parse(text, layout_path(LAYOUT_GPUS), &machines, error))
+        return false;
+    for (size_t i = 0; i < machines.count; i++) {
+        for (size_t gpu = 0; gpu < machines.machines[i]->gpu_count; gpu++) {
+            char *name = simulated_gpu_name(machines.machines[i], gpu);
+            words_add(names, name);
+            free(name);
+        }
+    }
+    machine_list_free(&machines);
+    return true;
 }
 
 void target_list_free(struct target_list *targets)

@@ -5,6 +5,7 @@
 
 #include "common/machine.h"
 #include "driver/base/exit_code.h"
+#include "driver/base/words.h"
 #include "driver/run/context.h"
 #include "driver/run/target.h"
 
@@ -17,5 +18,8 @@ struct target_list {
 bool targets_find(struct run_context *context, const struct machine_list *machines,
                   struct target_list *targets, enum exit_code *why, struct error *error);
 void target_list_free(struct target_list *targets);
+
+/* Adds the names that results give to the GPUs of a --sim value, or SUITE_ON_HARDWARE itself. */
+bool targets_name_suite(const char *text, struct words *names, struct error *error);
 
 #endif

@@ -70,6 +70,24 @@ static bool add_arguments(const struct worker *worker, const struct plan *plan,
     return plan_save(plan, program->items[program->count - 1], error);
 }
 
+static char *cache_folder(const struct run_context *context)
+{
+    return text_format("%s/" RECORDS_FOLDER "/.compiler-cache", context->folder);
+}
+
+void workers_remove_cache(const struct run_context *context)
+{
+    char *cache = cache_folder(context);
+    folder_remove(cache);
+    free(cache);
+}
+
+static void set_unless_inherited(struct child *child, const char *name, const char *value)
+{
+    if (!getenv(name))
+        child_set_variable(child, name, value);
+}
+
 static void set_variables(const struct worker *worker, const struct run_context *context,
                           const struct worker_order *order, struct child *child)
 {
@@ -79,12 +97,15 @@ static void set_variables(const struct worker *worker, const struct run_context 
     child_set_variable(child, WORKER_AGENT_VARIABLE, agent);
     free(agent);
 
-    /* Keeps the runtime's GPU core dumps, temporary files and compiler cache from going astray. */
+    /* Keeps the runtime's GPU core dumps and temporary files from going astray. */
     child_set_variable(child, "HSA_DISABLE_COREDUMP_ON_EXCEPTION", "1");
     child_set_variable(child, "TMPDIR", worker->folder);
-    char *cache = text_format("%s/" RECORDS_FOLDER "/.comgr-cache", context->folder);
-    if (!getenv("AMD_COMGR_CACHE_DIR"))
-        child_set_variable(child, "AMD_COMGR_CACHE_DIR", cache);
+
+    /* Most of a worker's start is HIP compiling its own kernels: no images, and a cache, cut it. */
+    char *cache = cache_folder(context);
+    set_unless_inherited(child, "HSA_DISABLE_IMAGE", "1");
+    set_unless_inherited(child, "AMD_COMGR_CACHE", "1");
+    set_unless_inherited(child, "AMD_COMGR_CACHE_DIR", cache);
     free(cache);
 }
 

@@ -33,6 +33,8 @@ bool worker_finish(const struct worker *worker, struct error *error);
 struct timeline *worker_run(struct worker *worker, struct run_context *context,
                             const struct worker_order *order, struct error *error);
 void worker_free(struct worker *worker);
+/* Once the last worker has ended. */
+void workers_remove_cache(const struct run_context *context);
 
 /* The deadline of a worker that does next to nothing: a probe or a health check. */
 double worker_trivial_timeout(const struct run_settings *settings);

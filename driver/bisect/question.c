@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/bisect/question.h"
+
+#include <string.h>
+
+#include "common/suggest.h"
+#include "driver/judge/symptom.h"
+#include "driver/report/difference.h"
+
+enum {
+    /* The simulator and the worker have symptoms of their own, so only a near miss is a typo. */
+    TYPO_DISTANCE = 2
+};
+
+static bool check_symptom(const char *name, bool allows_policy, struct error *error)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (enum symptom symptom = 0; symptom < SYMPTOM_COUNT; symptom++) {
+        if (strcmp(name, symptom_name(symptom)) == 0)
+            return allows_policy || symptom_layer(symptom) < LAYER_POLICY ||
+                   error_set(error, "only a policy can show '%s': name one with --policy", name);
+        suggestion_offer(&suggestion, symptom_name(symptom));
+    }
+    if (!suggestion.best || suggestion.distance > TYPO_DISTANCE)
+        return true;
+    error_set(error, "no symptom is called '%s'", name);
+    return suggestion_append(&suggestion, error);
+}
+
+bool question_check(const struct question *question, bool has_policy, struct error *error)
+{
+    for (size_t i = 0; i < question->symptoms.count; i++)
+        if (!check_symptom(question->symptoms.items[i], has_policy, error))
+            return false;
+    for (size_t i = 0; i < question->ignored.count; i++)
+        if (!check_symptom(question->ignored.items[i], true, error))
+            return false;
+    return true;
+}
+
+static const struct matrix_cell *good_cell(const struct matrix *good, const struct result *run)
+{
+    const size_t row = matrix_row(good, run->case_name);
+    for (size_t i = 0; row != MATRIX_ABSENT && i < good->column_count; i++) {
+        const struct matrix_cell *cell = matrix_cell(good, row, i);
+        const struct result *sample = cell->run_count ? cell->runs[0].result : NULL;
+        if (sample && strcmp(sample->gpu, run->gpu) == 0 && sample->simulated == run->simulated)
+            return cell;
+    }
+    return NULL;
+}
+
+static bool is_the_fault(const struct question *question, const struct result_finding *finding)
+{
+    if (question->symptoms.count)
+        return words_contain(&question->symptoms, finding->symptom);
+    /* An older HIP can make a newer ROCr crash in its shutdown, with every launch correct. */
+    return strcmp(finding->layer, layer_name(LAYER_SETUP)) != 0 &&
+           strcmp(finding->symptom, symptom_name(SYMPTOM_CRASH_AT_EXIT)) != 0;
+}
+
+static enum answer weigh_findings(const struct question *question, const struct result *run,
+                                  const struct matrix_cell *good, struct error *why)
+{
+    enum answer answer = ANSWER_ABSENT;
+    for (size_t i = 0; i < run->finding_count; i++) {
+        const struct result_finding *finding = &run->findings[i];
+        if (words_contain(&question->ignored, finding->symptom) ||
+            (good && cell_has_symptom(good, finding->symptom)))
+            continue;
+        if (is_the_fault(question, finding)) {
+            error_set(why, "%s: %s", finding->symptom, finding->message);
+            return ANSWER_PRESENT;
+        }
+        /* A worker that died of something else may have died before the fault could show. */
+        if (answer == ANSWER_ABSENT && (run->signal || run->exit_code)) {
+            error_set(why, "an unrelated %s: %s", finding->symptom, finding->message);
+            answer = ANSWER_UNCLEAR;
+        }
+    }
+    if (run->status != STATUS_BROKEN)
+        return answer;
+    error_set(why, "broken: %s", result_headline(run));
+    return ANSWER_UNCLEAR;
+}
+
+static enum answer weigh_launches(const struct matrix_cell *good, const struct result *run,
+                                  struct error *why)
+{
+    struct words changes = {0};
+    describe_changed_launches(good, run, &changes);
+    const enum answer answer = changes.count ? ANSWER_PRESENT : ANSWER_ABSENT;
+    if (changes.count)
+        error_set(why, "unlike the good run: %s", changes.items[0]);
+    words_free(&changes);
+    return answer;
+}
+
+static enum answer weigh_run(const struct question *question, const struct result *run,
+                             struct error *why)
+{
+    const struct matrix_cell *good = question->good_run ? good_cell(question->good_run, run) : NULL;
+    if (question->good_run && !good) {
+        error_set(why, "the good run has no result to compare it with");
+        return ANSWER_UNANSWERABLE;
+    }
+    const bool ran_when_good = good && good->runs[0].result->status != STATUS_SKIP;
+    if (run->status == STATUS_SKIP) {
+        error_set(why, "skipped: %s", result_headline(run));
+        return ran_when_good ? ANSWER_UNCLEAR : ANSWER_NOTHING_RAN;
+    }
+    const char *loaded = run->runtime.hsa.path;
+    if (!loaded || strcmp(loaded, question->library) != 0) {
+        error_set(why, "%s was loaded, not %s", loaded ? loaded : "no ROCr", question->library);
+        return ANSWER_UNCLEAR;
+    }
+    const enum answer answer = weigh_findings(question, run, good, why);
+    if (answer == ANSWER_ABSENT && ran_when_good && !question->symptoms.count)
+        return weigh_launches(good, run, why);
+    return answer;
+}
+
+enum answer question_ask(const struct question *question, const struct result *run,
+                         struct error *why)
+{
+    const enum answer answer = weigh_run(question, run, why);
+    if (answer == ANSWER_ABSENT)
+        error_set(why, "the fault did not show");
+    else
+        error_prefix(why, "%s on %s: ", run->case_name, run->gpu);
+    return answer;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* What a bisect is looking for, and what one run says about it. */
+#ifndef DRIVER_BISECT_QUESTION_H
+#define DRIVER_BISECT_QUESTION_H
+
+#include "driver/report/matrix.h"
+
+struct question {
+    struct words symptoms; /* only these count as the fault; none: any finding does */
+    struct words ignored;
+    const struct matrix *good_run; /* or NULL */
+    const char *library;           /* the ROCr that must have been loaded, with links resolved */
+};
+
+/* From the least decisive to the most: a step's answer is the highest of its runs'. */
+enum answer {
+    ANSWER_NOTHING_RAN,
+    ANSWER_ABSENT,
+    ANSWER_UNCLEAR,
+    ANSWER_PRESENT,
+    ANSWER_UNANSWERABLE, /* at any commit */
+};
+
+/* Refuses a symptom that is misspelt, or that only a policy can show when there is none. */
+bool question_check(const struct question *question, bool has_policy, struct error *error);
+enum answer question_ask(const struct question *question, const struct result *run,
+                         struct error *why);
+
+#endif

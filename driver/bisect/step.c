@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/bisect/step.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/bisect/evidence.h"
+#include "driver/report/text.h"
+
+static bool settles_the_step(const struct result *result, const void *question)
+{
+    struct error why;
+    return question_ask(question, result, &why) >= ANSWER_PRESENT;
+}
+
+static enum answer weigh_results(const struct question *question, const struct results *results,
+                                 struct error *why)
+{
+    enum answer answer = ANSWER_NOTHING_RAN;
+    const struct result *decisive = NULL;
+    error_set(why, "nothing ran");
+    for (size_t i = 0; i < results->run_count; i++) {
+        struct error reason;
+        const enum answer next = question_ask(question, &results->runs[i], &reason);
+        if (decisive && next <= answer)
+            continue;
+        answer = next;
+        decisive = &results->runs[i];
+        *why = reason;
+    }
+    if (decisive && decisive->runtime.hsa.build_id)
+        error_prefix(why, "ROCr build %.12s: ", decisive->runtime.hsa.build_id);
+    return answer;
+}
+
+static enum bisect_exit exit_for(enum answer answer, bool find_fix)
+{
+    if (answer == ANSWER_UNANSWERABLE)
+        return BISECT_STOP;
+    if (answer != ANSWER_PRESENT && answer != ANSWER_ABSENT)
+        return BISECT_UNTESTABLE;
+    return (answer == ANSWER_PRESENT) != find_fix ? BISECT_BAD : BISECT_GOOD;
+}
+
+static enum bisect_exit run_cases(const struct bisect_request *request,
+                                  struct supervisor *supervisor, const char *folder,
+                                  struct error *why)
+{
+    struct question question = request->question;
+    char *library = realpath(supervisor_runtime(supervisor)->hsa_library, NULL);
+    question.library = library ? library : supervisor_runtime(supervisor)->hsa_library;
+    struct campaign_request campaign = request->campaign;
+    campaign.folder = folder;
+    campaign.is_enough = settles_the_step;
+    campaign.question = &question;
+
+    struct campaign_outcome outcome;
+    campaign_run(supervisor, &campaign, &outcome);
+    *why = outcome.error;
+    enum bisect_exit verdict = outcome.end == CAMPAIGN_STOPPED ? BISECT_STOP : BISECT_UNTESTABLE;
+    if (outcome.end == CAMPAIGN_FINISHED && outcome.exit_code == EXIT_BAD_INPUT) {
+        error_set(why, "a case cannot be resolved");
+        verdict = BISECT_STOP;
+    } else if (outcome.end == CAMPAIGN_FINISHED) {
+        verdict = exit_for(weigh_results(&question, &outcome.results, why), request->find_fix);
+    }
+    results_free(&outcome.results);
+    free(library);
+    return verdict;
+}
+
+static bool has_runtime(const char *choice, const char *base, struct error *error)
+{
+    struct runtime runtime;
+    const bool found = runtime_find(choice, base, &runtime, error);
+    runtime_free(&runtime);
+    return found;
+}
+
+/* What a commit can cause makes it untestable; what would go wrong at every commit stops. */
+static enum bisect_exit test_commit(const struct bisect_request *request,
+                                    const struct evidence *evidence, struct error *why)
+{
+    const struct run_settings *settings = request->campaign.settings;
+    if (settings->base_rocm && !has_runtime(NULL, settings->base_rocm, why))
+        return BISECT_STOP;
+    if (request->build &&
+        !evidence_build(evidence, request->build, request->build_timeout_seconds, why))
+        return BISECT_UNTESTABLE;
+    if (!has_runtime(settings->rocm, settings->base_rocm, why))
+        return BISECT_UNTESTABLE;
+
+    enum exit_code unused = EXIT_BROKEN;
+    struct supervisor *supervisor = supervisor_open(settings, request->jobs, &unused, why);
+    if (!supervisor)
+        return BISECT_STOP;
+    const enum bisect_exit verdict = run_cases(request, supervisor, evidence->folder, why);
+    supervisor_close(supervisor);
+    return verdict;
+}
+
+static const char *verdict_word(enum bisect_exit verdict, bool find_fix)
+{
+    switch (verdict) {
+    case BISECT_GOOD:
+        return find_fix ? "unfixed" : "good";
+    case BISECT_BAD:
+        return find_fix ? "fixed" : "bad";
+    case BISECT_UNTESTABLE:
+        return "untestable";
+    case BISECT_STOP:
+        break;
+    }
+    return "stop";
+}
+
+enum bisect_exit bisect_step(const struct bisect_request *request)
+{
+    struct error why;
+    struct evidence evidence;
+    signals_watch_interruptions();
+    const bool is_open = evidence_open(&evidence, request->campaign.folder, &why);
+    enum bisect_exit verdict = is_open ? test_commit(request, &evidence, &why) : BISECT_STOP;
+    if (signals_interruption()) {
+        error_set(&why, "interrupted");
+        verdict = BISECT_STOP;
+    }
+
+    error_prefix(&why, "%s: ", verdict_word(verdict, request->find_fix));
+    for (char *newline; (newline = strchr(why.message, '\n'));)
+        *newline = ' ';
+    terminal_colour_printf(stdout, COLOUR_BOLD, "%s: %s\n", evidence.commit, why.message);
+    struct error error;
+    if (is_open && !evidence_log(&evidence, why.message, &error)) {
+        terminal_printf(stderr, "scratchcheck: %s\n", error.message);
+        verdict = BISECT_STOP;
+    }
+    evidence_free(&evidence);
+    return verdict;
+}

@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/report/comparison.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/memory.h"
+#include "driver/report/difference.h"
+
+/* What makes two columns a pair. Each outweighs all those after it. */
+enum likeness {
+    SAME_NAME = 1 << 3,
+    SAME_TARGET = 1 << 2,
+    SAME_CUS = 1 << 1,
+    SAME_RELEASE = 1 << 0,
+};
+
+struct pairing {
+    const struct matrix *old, *new;
+    size_t old_column, new_column; /* either may be MATRIX_ABSENT */
+    char *gpu;
+};
+
+static const struct matrix_cell empty_cell;
+
+static bool is_same_text(const char *a, const char *b)
+{
+    return a && b && strcmp(a, b) == 0;
+}
+
+/* 0 if they cannot be compared. A real card goes by its target, so that is what pairs it. */
+static unsigned likeness(const struct matrix_column *old, const struct matrix_column *new)
+{
+    const struct result *a = old->sample;
+    const struct result *b = new->sample;
+    unsigned score = is_same_text(old->gpu, new->gpu) ? SAME_NAME : 0;
+    if (!a || !b)
+        return score;
+    if (a->simulated != b->simulated && is_same_text(a->device.target, b->device.target))
+        score |= SAME_TARGET;
+    if (score && a->device.cus == b->device.cus)
+        score |= SAME_CUS;
+    if (score && is_same_text(a->runtime.hsa.version, b->runtime.hsa.version))
+        score |= SAME_RELEASE;
+    return score;
+}
+
+static size_t most_alike(const struct matrix_column *column, const struct matrix *other)
+{
+    size_t best = MATRIX_ABSENT;
+    unsigned best_score = 0;
+    for (size_t i = 0; i < other->column_count; i++) {
+        const unsigned score = likeness(column, &other->columns[i]);
+        if (score > best_score) {
+            best = i;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static const struct matrix_cell *cell_of(const struct matrix *matrix, const char *case_name,
+                                         size_t column)
+{
+    const size_t row = matrix_row(matrix, case_name);
+    return row == MATRIX_ABSENT || column == MATRIX_ABSENT ? &empty_cell
+                                                           : matrix_cell(matrix, row, column);
+}
+
+static bool has_run(const struct matrix_cell *cell)
+{
+    return cell->run_count && cell->runs[0].result->status != STATUS_SKIP;
+}
+
+/* A known failure is a failure here: the question is what the runtime does. */
+static bool has_failed(const struct matrix_cell *cell)
+{
+    const enum run_status status = cell->runs[0].result->status;
+    return status != STATUS_PASS && status != STATUS_XPASS;
+}
+
+static bool has_new_symptom(const struct matrix_cell *old, const struct result *new)
+{
+    for (size_t i = 0; i < new->finding_count; i++)
+        if (!cell_has_symptom(old, new->findings[i].symptom))
+            return true;
+    return false;
+}
+
+static bool is_regression(const struct matrix_cell *old, const struct matrix_cell *new)
+{
+    const struct result *now = new->runs[0].result;
+    if (!has_failed(new) || (now->status == STATUS_FLAKE && now->listed))
+        return false;
+    if (!has_run(old))
+        return result_is_surprise(now);
+    const bool newly_broken =
+        now->status == STATUS_BROKEN && old->runs[0].result->status != STATUS_BROKEN;
+    return !has_failed(old) || newly_broken ||
+           (result_is_surprise(now) && has_new_symptom(old, now));
+}
+
+/* Returns CHANGE_KIND_COUNT if nothing has changed. */
+static enum change_kind classify(const struct matrix_cell *old, const struct matrix_cell *new,
+                                 struct words *details)
+{
+    const struct result *now = new->run_count ? new->runs[0].result : NULL;
+    if (!now || !has_run(new)) {
+        if (now && has_run(old))
+            words_add(details, result_headline(now));
+        return has_run(old) ? CHANGE_MISSING : CHANGE_KIND_COUNT;
+    }
+    const bool regressed = is_regression(old, new);
+    if (regressed)
+        words_add(details, result_headline(now));
+    if (!has_run(old))
+        return regressed ? CHANGE_REGRESSION : CHANGE_NEW;
+
+    describe_changed_launches(old, now, details);
+    if (regressed && now->rerun)
+        words_add_format(details, "rerun: %s", now->rerun);
+    if (regressed)
+        return CHANGE_REGRESSION;
+    if (has_failed(old) && !has_failed(new))
+        return CHANGE_FIX;
+    return details->count ? CHANGE_ALLOCATION : CHANGE_KIND_COUNT;
+}
+
+static void compare_case(struct comparison *comparison, const struct pairing *pairing,
+                         const char *case_name)
+{
+    const struct matrix_cell *old = cell_of(pairing->old, case_name, pairing->old_column);
+    const struct matrix_cell *new = cell_of(pairing->new, case_name, pairing->new_column);
+    struct change change = {
+        .case_name = case_name, .old_status = cell_status(old), .new_status = cell_status(new)};
+    comparison->compared_count += has_run(old) && has_run(new);
+    change.kind = classify(old, new, &change.details);
+    if (change.kind == CHANGE_KIND_COUNT)
+        return;
+    change.gpu = text_copy(pairing->gpu);
+    comparison->counts[change.kind]++;
+    *ARRAY_APPEND(comparison->changes, comparison->change_count) = change;
+}
+
+static void compare_columns(struct comparison *comparison, struct pairing pairing)
+{
+    const struct matrix_column absent = {.description = "no results"};
+    const struct matrix_column *old =
+        pairing.old_column == MATRIX_ABSENT ? &absent : &pairing.old->columns[pairing.old_column];
+    const struct matrix_column *new =
+        pairing.new_column == MATRIX_ABSENT ? &absent : &pairing.new->columns[pairing.new_column];
+    pairing.gpu = old->label && new->label && strcmp(old->label, new->label) != 0
+                      ? text_format("%s -> %s", old->label, new->label)
+                      : text_copy(old->label ? old->label : new->label);
+    words_add_format(&comparison->pairs, "%s: %s -> %s", pairing.gpu, old->description,
+                     new->description);
+
+    for (size_t i = 0; i < pairing.old->cases.count; i++)
+        compare_case(comparison, &pairing, pairing.old->cases.items[i]);
+    for (size_t i = 0; i < pairing.new->cases.count; i++)
+        if (matrix_row(pairing.old, pairing.new->cases.items[i]) == MATRIX_ABSENT)
+            compare_case(comparison, &pairing, pairing.new->cases.items[i]);
+    free(pairing.gpu);
+}
+
+static bool has_kind(const struct matrix *matrix, bool simulated)
+{
+    for (size_t i = 0; i < matrix->column_count; i++)
+        if (matrix->columns[i].sample && matrix->columns[i].sample->simulated == simulated)
+            return true;
+    return false;
+}
+
+bool comparison_make(struct comparison *comparison, const struct matrix *old,
+                     const struct matrix *new, bool allow_mixed, struct error *error)
+{
+    *comparison = (struct comparison){0};
+    const bool is_mixed = (has_kind(old, true) && has_kind(new, false)) ||
+                          (has_kind(old, false) && has_kind(new, true));
+    if (is_mixed && !allow_mixed)
+        return error_set(error, "these would mix simulated results with hardware's; add "
+                                "--allow-mixed to check the simulator against a card");
+
+    bool *is_paired = memory_zeroed(old->column_count, sizeof *is_paired);
+    for (size_t column = 0; column < new->column_count; column++) {
+        const size_t partner = most_alike(&new->columns[column], old);
+        compare_columns(comparison, (struct pairing){old, new, partner, column, NULL});
+        if (partner != MATRIX_ABSENT)
+            is_paired[partner] = true;
+    }
+    for (size_t column = 0; column < old->column_count; column++)
+        if (!is_paired[column])
+            compare_columns(comparison, (struct pairing){old, new, column, MATRIX_ABSENT, NULL});
+    free(is_paired);
+    return true;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        free(comparison->changes[i].gpu);
+        words_free(&comparison->changes[i].details);
+    }
+    free(comparison->changes);
+    words_free(&comparison->pairs);
+    *comparison = (struct comparison){0};
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* What changed between two sets of results. It borrows both matrices. */
+#ifndef DRIVER_REPORT_COMPARISON_H
+#define DRIVER_REPORT_COMPARISON_H
+
+#include <stdio.h>
+
+#include "driver/report/matrix.h"
+
+enum change_kind {
+    CHANGE_REGRESSION,
+    CHANGE_MISSING, /* it ran before, and now is absent or skipped */
+    CHANGE_FIX,
+    CHANGE_ALLOCATION, /* another path or size */
+    CHANGE_NEW,
+    CHANGE_KIND_COUNT,
+};
+
+struct change {
+    enum change_kind kind;
+    char *gpu;
+    const char *case_name;
+    const char *old_status, *new_status;
+    struct words details;
+};
+
+struct comparison {
+    struct words pairs; /* a line on each pair of GPUs that was compared */
+    struct change *changes;
+    size_t change_count;
+    size_t counts[CHANGE_KIND_COUNT];
+    size_t compared_count;
+};
+
+/* Unless `allow_mixed`, it refuses to hold simulated results against those from hardware. */
+bool comparison_make(struct comparison *comparison, const struct matrix *old,
+                     const struct matrix *new, bool allow_mixed, struct error *error);
+void comparison_free(struct comparison *comparison);
+
+void comparison_write_terminal(const struct comparison *comparison, FILE *stream);
+void comparison_write_json(const struct comparison *comparison, FILE *stream);
+
+#endif

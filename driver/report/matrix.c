@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/report/matrix.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/memory.h"
+
+enum {
+    MAX_COLUMNS = 512,
+    MAX_ROWS = 20000,
+};
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static bool collect_cases(struct matrix *matrix, const struct results_list *inputs,
+                          const struct words *wanted, struct error *error)
+{
+    struct words all = {0};
+    if (wanted)
+        words_add_all(&all, wanted);
+    for (size_t i = 0; i < inputs->count; i++) {
+        words_add_all(&all, &inputs->items[i].cases);
+        for (size_t j = 0; j < inputs->items[i].run_count; j++)
+            words_add(&all, inputs->items[i].runs[j].case_name);
+    }
+    if (all.count)
+        qsort((void *)all.items, all.count, sizeof *all.items, compare_texts);
+    for (size_t i = 0; i < all.count; i++)
+        if (i == 0 || strcmp(all.items[i], all.items[i - 1]) != 0)
+            words_add(&matrix->cases, all.items[i]);
+    words_free(&all);
+    return matrix->cases.count <= MAX_ROWS ||
+           error_set(error, "the results have more cases than the limit of %d", MAX_ROWS);
+}
+
+/* Real cards are named by their target, which an MI210 shares with an MI250X. */
+static int compare_kinds(const struct result *a, const struct result *b)
+{
+    int order = strcmp(a->gpu, b->gpu);
+    order = order ? order : a->simulated - b->simulated;
+    if (!order && !a->simulated)
+        order = (a->device.cus > b->device.cus) - (a->device.cus < b->device.cus);
+    const struct result_library *left = &a->runtime.hsa;
+    const struct result_library *right = &b->runtime.hsa;
+    order = order ? order : strverscmp(or_empty(left->version), or_empty(right->version));
+    return order ? order : strcmp(or_empty(left->build_id), or_empty(right->build_id));
+}
+
+static int compare_columns(const void *left, const void *right)
+{
+    const struct matrix_column *a = left;
+    const struct matrix_column *b = right;
+    return a->sample && b->sample ? compare_kinds(a->sample, b->sample) : strcmp(a->gpu, b->gpu);
+}
+
+/* Without a sample, any column of that name will do. Gives column_count if there is none. */
+static size_t find_column(const struct matrix *matrix, const char *gpu, const struct result *sample)
+{
+    const struct matrix_column wanted = {.gpu = gpu, .sample = sample};
+    size_t column = 0;
+    while (column < matrix->column_count && compare_columns(&matrix->columns[column], &wanted))
+        column++;
+    return column;
+}
+
+static void add_column(struct matrix *matrix, const char *gpu, const struct result *sample)
+{
+    if (matrix->column_count <= MAX_COLUMNS &&
+        find_column(matrix, gpu, sample) == matrix->column_count)
+        *ARRAY_APPEND(matrix->columns, matrix->column_count) =
+            (struct matrix_column){.gpu = gpu, .sample = sample};
+}
+
+static void add_wanted_columns(struct matrix *matrix, const struct words *gpus)
+{
+    for (size_t i = 0; i < gpus->count; i++)
+        if (strcmp(gpus->items[i], SUITE_ON_HARDWARE) != 0)
+            add_column(matrix, gpus->items[i], NULL);
+}
+
+static char *describe_column(const struct result *sample)
+{
+    if (!sample)
+        return text_copy("no results");
+    const struct result_library *hsa = &sample->runtime.hsa;
+    struct words parts = {0};
+    words_add(&parts, sample->simulated ? "simulated" : "hardware");
+    if (!sample->simulated && sample->device.name)
+        words_add_format(&parts, "%s, %" PRIu64 " CUs", sample->device.name, sample->device.cus);
+    if (hsa->version)
+        words_add_format(&parts, "ROCr %s", hsa->version);
+    if (hsa->build_id)
+        words_add_format(&parts, "build %.12s", hsa->build_id);
+    char *description = words_join(&parts, ", ");
+    words_free(&parts);
+    return description;
+}
+
+/* Columns of one name are neighbours, and are told apart by a number. */
+static void label_columns(struct matrix *matrix)
+{
+    size_t number = 0;
+    for (size_t i = 0; i < matrix->column_count; i++) {
+        struct matrix_column *column = &matrix->columns[i];
+        const bool follows = i > 0 && strcmp(column[-1].gpu, column->gpu) == 0;
+        const bool leads = i + 1 < matrix->column_count && strcmp(column[1].gpu, column->gpu) == 0;
+        number = follows ? number + 1 : 1;
+        column->label = follows || leads ? text_format("%s (%zu)", column->gpu, number)
+                                         : text_copy(column->gpu);
+        column->description = describe_column(column->sample);
+    }
+}
+
+static bool collect_columns(struct matrix *matrix, const struct results_list *inputs,
+                            struct error *error)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        for (size_t j = 0; j < inputs->items[i].run_count; j++)
+            add_column(matrix, inputs->items[i].runs[j].gpu, &inputs->items[i].runs[j]);
+    for (size_t i = 0; i < inputs->count; i++) {
+        add_wanted_columns(matrix, &inputs->items[i].gpus);
+        add_wanted_columns(matrix, &inputs->items[i].part_of);
+    }
+    if (matrix->column_count > MAX_COLUMNS)
+        return error_set(error, "the results have more GPUs than the limit of %d", MAX_COLUMNS);
+    if (matrix->column_count)
+        qsort(matrix->columns, matrix->column_count, sizeof *matrix->columns, compare_columns);
+    label_columns(matrix);
+    return true;
+}
+
+size_t matrix_row(const struct matrix *matrix, const char *case_name)
+{
+    char **names = matrix->cases.items;
+    char **name = names ? (char **)bsearch((const void *)&case_name, (const void *)names,
+                                           matrix->cases.count, sizeof *names, compare_texts)
+                        : NULL;
+    return name ? (size_t)(name - names) : MATRIX_ABSENT;
+}
+
+static void add_runs(struct matrix *matrix, const struct results *input)
+{
+    for (size_t i = 0; i < input->run_count; i++) {
+        const struct matrix_run run = {&input->runs[i], input->folder};
+        const size_t row = matrix_row(matrix, run.result->case_name);
+        const size_t column = find_column(matrix, run.result->gpu, run.result);
+        struct matrix_cell *cell = &matrix->cells[row * matrix->column_count + column];
+        struct matrix_run *last = ARRAY_APPEND(cell->runs, cell->run_count);
+        *last = run;
+        if (result_severity(run.result) > result_severity(cell->runs[0].result)) {
+            *last = cell->runs[0];
+            cell->runs[0] = run;
+        }
+    }
+    if (!input->complete || input->stopped)
+        words_add_format(&matrix->unfinished, "%s: %s", input->folder,
+                         input->stopped ? input->stopped : "the run did not finish");
+}
+
+bool matrix_build(struct matrix *matrix, const struct results_list *inputs,
+                  const struct words *wanted_cases, struct error *error)
+{
+    *matrix = (struct matrix){0};
+    if (!collect_cases(matrix, inputs, wanted_cases, error) ||
+        !collect_columns(matrix, inputs, error)) {
+        matrix_free(matrix);
+        return false;
+    }
+    const size_t cell_count = matrix->cases.count * matrix->column_count;
+    matrix->cells = memory_zeroed(cell_count, sizeof *matrix->cells);
+    for (size_t i = 0; i < inputs->count; i++)
+        add_runs(matrix, &inputs->items[i]);
+    for (size_t i = 0; i < cell_count; i++) {
+        if (matrix->cells[i].run_count)
+            tally_add(&matrix->tally, matrix->cells[i].runs[0].result);
+        else
+            matrix->missing_count++;
+    }
+    return true;
+}
+
+void matrix_free(struct matrix *matrix)
+{
+    for (size_t i = 0; matrix->cells && i < matrix->cases.count * matrix->column_count; i++)
+        free(matrix->cells[i].runs);
+    for (size_t i = 0; i < matrix->column_count; i++) {
+        free(matrix->columns[i].label);
+        free(matrix->columns[i].description);
+    }
+    free(matrix->cells);
+    free(matrix->columns);
+    words_free(&matrix->cases);
+    words_free(&matrix->unfinished);
+    *matrix = (struct matrix){0};
+}
+
+const struct matrix_cell *matrix_cell(const struct matrix *matrix, size_t row, size_t column)
+{
+    return &matrix->cells[row * matrix->column_count + column];
+}
+
+const char *cell_status(const struct matrix_cell *cell)
+{
+    return cell->run_count ? status_name(cell->runs[0].result->status) : "missing";
+}
+
+bool cell_is_surprise(const struct matrix_cell *cell)
+{
+    return cell->run_count && result_is_surprise(cell->runs[0].result);
+}
+
+char *matrix_describe(const struct matrix *matrix)
+{
+    char *counts = tally_describe(&matrix->tally);
+    if (!matrix->missing_count)
+        return counts;
+    char *text = text_format("%s, %zu missing", counts, matrix->missing_count);
+    free(counts);
+    return text;
+}
+
+enum exit_code matrix_exit_code(const struct matrix *matrix)
+{
+    const enum exit_code code = tally_exit_code(&matrix->tally);
+    const bool is_partial = matrix->missing_count || matrix->unfinished.count;
+    return code == EXIT_PASSED && is_partial ? EXIT_FAILED : code;
+}

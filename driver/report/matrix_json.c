@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/report/matrix_formats.h"
+#include "driver/report/schema.h"
+
+static json_t *write_row(const struct matrix *matrix, size_t row)
+{
+    json_t *statuses = json_array();
+    for (size_t column = 0; column < matrix->column_count; column++)
+        json_array_append_new(statuses, json_string(cell_status(matrix_cell(matrix, row, column))));
+    return json_pack("{s:o, s:o}", "case", json_text(matrix->cases.items[row]), "statuses",
+                     statuses);
+}
+
+void matrix_write_json(const struct matrix *matrix, FILE *stream)
+{
+    json_t *gpus = json_array();
+    for (size_t i = 0; i < matrix->column_count; i++) {
+        const struct matrix_column *column = &matrix->columns[i];
+        json_t *simulated = column->sample ? json_boolean(column->sample->simulated) : json_null();
+        json_array_append_new(gpus, json_pack("{s:o, s:o, s:o}", "gpu", json_text(column->gpu),
+                                              "simulated", simulated, "description",
+                                              json_text(column->description)));
+    }
+    json_t *cases = json_array();
+    for (size_t row = 0; row < matrix->cases.count; row++)
+        json_array_append_new(cases, write_row(matrix, row));
+
+    json_t *json = json_pack("{s:i, s:o, s:o, s:o}", "format", RESULTS_FORMAT, "gpus", gpus,
+                             "cases", cases, "unfinished", json_words(&matrix->unfinished));
+    json_dumpf(json, stream, JSON_INDENT(2));
+    fputc('\n', stream);
+    json_decref(json);
+}
