@@ -31,16 +31,21 @@ enum {
 
 #define ABI_NO_LANE 0xffffffffU
 
-/* One per lane. An ordinal counts the words that the lane touches, from 0. */
+/* One per lane, and small, because the host reads them all. */
 struct __attribute__((aligned(16))) lane_report {
-    abi_word stamp;   /* the launch's, or the rest is left over from another */
-    abi_word runs;    /* how often the lane has run with this stamp */
-    abi_word sum;     /* of the words read back */
-    abi_word overlap; /* lanes that held a filled frame when this one joined them */
+    abi_word stamp;          /* the launch's, or the rest is left over from another */
+    abi_word runs : 31;      /* how often the lane has run with this stamp */
+    abi_word mismatched : 1; /* it has also written its lane_mismatch */
+    abi_word sum;            /* of the words read back */
+    abi_word overlap;        /* lanes that held a filled frame when this one joined them */
+};
+
+/* An ordinal counts the words that a lane touches, from 0. */
+struct __attribute__((aligned(16))) lane_mismatch {
     abi_word bad_words;
-    abi_word first_bad_ordinal;
-    abi_word first_bad_value;
-    abi_word second_bad_value; /* corroborates whose data the first was */
+    abi_word first_ordinal;
+    abi_word first_value;
+    abi_word second_value; /* corroborates whose data the first was */
 };
 
 /* In device memory, for its atomics. Zero before a launch, and zero again after it. */
@@ -60,6 +65,7 @@ struct kernel_arguments {
     abi_word tag; /* first, because the tap reads it to join a packet to its launch */
     abi_word stamp;
     struct lane_report *reports;
+    struct lane_mismatch *mismatches;
     struct hold_state *hold;
     struct gate *gate; /* may be null */
     abi_word lanes;

@@ -49,7 +49,7 @@ INLINE void check_chunk(lane &self, Frame frame, word index, word ordinal)
 #pragma unroll
     for (word i = 0; i < Count; i++) {
         difference |= observed[i] ^ (value + i * ABI_PATTERN_STEP);
-        self.report.sum += observed[i];
+        self.sum += observed[i];
     }
     if (__builtin_expect(opaque(difference) == 0, 1))
         return;

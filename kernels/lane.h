@@ -13,7 +13,9 @@ constexpr word GATE_NAPS = 1U << 24;
 struct lane {
     word index;
     word first_value;
-    lane_report report;
+    word sum;
+    word overlap;
+    lane_mismatch mismatch;
 };
 
 INLINE lane lane_begin(const kernel_arguments &arguments)
@@ -22,7 +24,7 @@ INLINE lane lane_begin(const kernel_arguments &arguments)
     const word *block = arguments.block, *groups = arguments.groups;
     word group_index = (group.z * groups[1] + group.y) * groups[0] + group.x;
     word index = ((group_index * block[2] + item.z) * block[1] + item.y) * block[0] + item.x;
-    return {index, arguments.first_value + index * arguments.lane_step, {}};
+    return {index, arguments.first_value + index * arguments.lane_step, 0, 0, {}};
 }
 
 /* Opaque, or the compiler spends a register on each of a chunk's offsets from the first value. */
@@ -33,14 +35,14 @@ INLINE word lane_value(const lane &self, word ordinal)
 
 INLINE void lane_note_mismatch(lane &self, word ordinal, word observed)
 {
-    lane_report &report = self.report;
-    if (report.bad_words == 0) {
-        report.first_bad_ordinal = ordinal;
-        report.first_bad_value = observed;
+    lane_mismatch &mismatch = self.mismatch;
+    if (mismatch.bad_words == 0) {
+        mismatch.first_ordinal = ordinal;
+        mismatch.first_value = observed;
     }
-    if (report.bad_words == 1)
-        report.second_bad_value = observed;
-    report.bad_words++;
+    if (mismatch.bad_words == 1)
+        mismatch.second_value = observed;
+    mismatch.bad_words++;
 }
 
 /* Assumes no co-residency: it waits only while more lanes keep arriving. */
@@ -79,25 +81,27 @@ INLINE void wait_at_gate(gate *gate)
 INLINE void lane_hold(lane &self, const kernel_arguments &arguments)
 {
     asm volatile("" : : : "memory");
-    self.report.overlap = device_add(&arguments.hold->holding, 1) + 1;
+    self.overlap = device_add(&arguments.hold->holding, 1) + 1;
     wait_for_other_lanes(arguments.hold, arguments.lanes);
     if (arguments.gate)
         wait_at_gate(arguments.gate);
     asm volatile("" : : : "memory");
 }
 
-INLINE void lane_end(lane &self, const kernel_arguments &arguments)
+INLINE void lane_end(const lane &self, const kernel_arguments &arguments)
 {
     /* The last lane out leaves the state as it was found, for the stream's next launch. */
     if (device_add(&arguments.hold->holding, ~0U) == 1)
         shared_store(&arguments.hold->over, 0);
 
+    bool mismatched = self.mismatch.bad_words != 0;
+    if (mismatched)
+        arguments.mismatches[self.index] = self.mismatch;
+
     /* Stamping spares the host a clearing kernel, which would sit between our packets. */
-    lane_report *destination = &arguments.reports[self.index];
-    word earlier_stamp = destination->stamp, earlier_runs = destination->runs;
-    self.report.stamp = arguments.stamp;
-    self.report.runs = earlier_stamp == arguments.stamp ? earlier_runs + 1 : 1;
-    *destination = self.report;
+    lane_report earlier = arguments.reports[self.index];
+    word runs = earlier.stamp == arguments.stamp ? earlier.runs + 1 : 1;
+    arguments.reports[self.index] = {arguments.stamp, runs, mismatched, self.sum, self.overlap};
 }
 
 #endif

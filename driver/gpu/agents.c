@@ -117,9 +117,9 @@ static bool match_hip_device(struct agent_list *agents, int device, struct error
     char pci_address[AGENT_TEXT_BYTES];
     hipUUID uuid;
     hipError_t status = hip.hipDeviceGetPCIBusId(pci_address, sizeof pci_address, device);
-    if (status == HIP_SUCCESS)
+    if (status == HIP_OK)
         status = hip.hipDeviceGetUuid(&uuid, device);
-    if (status != HIP_SUCCESS)
+    if (status != HIP_OK)
         return error_set(error, "cannot identify HIP device %d: %s", device,
                          hip.hipGetErrorName(status));
 

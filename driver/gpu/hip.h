@@ -27,7 +27,7 @@ typedef struct {
 #endif
 
 enum {
-    HIP_SUCCESS = 0,
+    HIP_OK = 0,
     HIP_ERROR_OUT_OF_MEMORY = 2,
     HIP_ERROR_NO_DEVICE = 100,
     HIP_LIMIT_STACK_SIZE = 0,
@@ -53,6 +53,7 @@ enum {
     X(hipDeviceSetLimit, (unsigned, size_t))                                                       \
     X(hipMemGetInfo, (size_t *, size_t *))                                                         \
     X(hipMalloc, (void **, size_t))                                                                \
+    X(hipHostMalloc, (void **, size_t, unsigned))                                                  \
     X(hipFree, (void *))                                                                           \
     X(hipMemcpyAsync, (void *, const void *, size_t, hipMemcpyKind, hipStream_t))                  \
     X(hipMemsetAsync, (void *, int, size_t, hipStream_t))                                          \

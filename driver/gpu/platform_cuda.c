@@ -72,6 +72,7 @@ static const struct library_symbol symbols[] = {
     AS_HIP(cuCtxSetLimit, hipDeviceSetLimit),
     AS_HIP(cuMemGetInfo_v2, hipMemGetInfo),
     AS_HIP(cuMemAlloc_v2, hipMalloc),
+    AS_HIP(cuMemHostAlloc, hipHostMalloc),
     AS_HIP(cuMemFree_v2, hipFree),
     AS_HIP(cuMemsetD8Async, hipMemsetAsync),
     AS_HIP(cuStreamCreate, hipStreamCreateWithFlags),
@@ -96,14 +97,14 @@ static const struct library_symbol symbols[] = {
 static const char *error_name(hipError_t status)
 {
     const char *name;
-    return cuda.cuGetErrorName(status, &name) == HIP_SUCCESS ? name : "unknown CUDA error";
+    return cuda.cuGetErrorName(status, &name) == HIP_OK ? name : "unknown CUDA error";
 }
 
 static hipError_t set_device(int device)
 {
     void *context;
     hipError_t status = cuda.cuDevicePrimaryCtxRetain(&context, device);
-    return status == HIP_SUCCESS ? cuda.cuCtxSetCurrent(context) : status;
+    return status == HIP_OK ? cuda.cuCtxSetCurrent(context) : status;
 }
 
 /* The driver tells the direction from the addresses. */
@@ -116,7 +117,7 @@ static hipError_t copy(void *to, const void *from, size_t bytes, hipMemcpyKind k
 
 static bool succeeded(const char *call, hipError_t status, struct error *error)
 {
-    return status == HIP_SUCCESS || error_set(error, "%s: %s", call, error_name(status));
+    return status == HIP_OK || error_set(error, "%s: %s", call, error_name(status));
 }
 
 #define CALL(table, function, ...) succeeded(#function, (table).function(__VA_ARGS__), error)

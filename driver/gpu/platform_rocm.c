@@ -64,7 +64,7 @@ static enum platform_state start_hip(struct agent_list *agents, struct error *er
     hipError_t status = hip.hipGetDeviceCount(&device_count);
     if (status == HIP_ERROR_NO_DEVICE)
         return explain_no_device(agents, error);
-    if (status != HIP_SUCCESS) {
+    if (status != HIP_OK) {
         error_set(error, "HIP does not start: %s", hip.hipGetErrorName(status));
         return PLATFORM_BROKEN;
     }

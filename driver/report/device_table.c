@@ -105,8 +105,9 @@ static void print_agent(FILE *stream, const json_t *agent, const char *policy)
                         number_of(agent, "cus"));
         return;
     }
-    terminal_printf(stream, "node %lld, PCI %s, %s\n", number_of(agent, "node"),
-                    text_of(agent, "pci_address"), text_of(agent, "uuid"));
+    terminal_printf(stream, "node %lld, PCI %s%s%s\n", number_of(agent, "node"),
+                    text_of(agent, "pci_address"), *text_of(agent, "uuid") ? ", " : "",
+                    text_of(agent, "uuid"));
     begin_row(stream, "ISA");
     terminal_printf(stream, "%s, firmware %lld\n", text_of(agent, "isa"),
                     number_of(agent, "firmware"));

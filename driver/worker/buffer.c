@@ -38,12 +38,12 @@ struct buffer *buffer_take(const struct gpu *gpu, enum buffer_place place, size_
 
     buffer = memory_zeroed(1, sizeof *buffer);
     *buffer = wanted;
-    buffer->host = memory_require(aligned_alloc(page, buffer->capacity));
     if (place == BUFFER_IN_DEVICE) {
         REQUIRE_HIP(hipMalloc, &buffer->device, buffer->capacity);
         return buffer;
     }
     struct error error;
+    buffer->host = memory_require(aligned_alloc(page, buffer->capacity));
     buffer->device =
         platform->share_host_memory(gpu->agent, buffer->host, buffer->capacity, &error);
     if (!buffer->device)
@@ -59,12 +59,16 @@ void buffer_give_back(struct buffer *buffer)
     pthread_mutex_unlock(&lock);
 }
 
-const void *buffer_read(struct buffer *buffer, size_t bytes, hipStream_t stream)
+const void *buffer_read(struct buffer *buffer, size_t offset, size_t bytes, hipStream_t stream)
 {
+    /* Pinned, because a copy to pageable memory takes longer than checking what it brings. */
+    if (!buffer->host)
+        REQUIRE_HIP(hipHostMalloc, &buffer->host, buffer->capacity, 0);
+    char *part = (char *)buffer->host + offset;
     if (buffer->place == BUFFER_IN_DEVICE) {
-        REQUIRE_HIP(hipMemcpyAsync, buffer->host, buffer->device, bytes, HIP_MEMCPY_DEVICE_TO_HOST,
-                    stream);
+        REQUIRE_HIP(hipMemcpyAsync, part, (char *)buffer->device + offset, bytes,
+                    HIP_MEMCPY_DEVICE_TO_HOST, stream);
         REQUIRE_HIP(hipStreamSynchronize, stream);
     }
-    return buffer->host;
+    return part;
 }

@@ -15,7 +15,7 @@ struct buffer {
     enum buffer_place place;
     size_t capacity;
     void *device; /* the address for kernels */
-    void *host;   /* the same memory, or room for a copy of it */
+    void *host;   /* the same memory, or room for a copy once one is needed */
     struct buffer *next_unused;
 };
 
@@ -23,7 +23,7 @@ struct buffer {
 struct buffer *buffer_take(const struct gpu *gpu, enum buffer_place place, size_t bytes);
 void buffer_give_back(struct buffer *buffer);
 
-/* What finished kernels wrote to its first bytes. */
-const void *buffer_read(struct buffer *buffer, size_t bytes, hipStream_t stream);
+/* What finished kernels wrote to that part of it. */
+const void *buffer_read(struct buffer *buffer, size_t offset, size_t bytes, hipStream_t stream);
 
 #endif

@@ -99,7 +99,7 @@ void worker_broken(const char *format, ...)
 
 void require_hip(const char *call, hipError_t status)
 {
-    if (status == HIP_SUCCESS)
+    if (status == HIP_OK)
         return;
     struct fact fact;
     begin_failed_call(&fact, call, status, hip.hipGetErrorName(status));
@@ -117,7 +117,7 @@ void require_hsa(const char *call, hsa_status_t status)
 
 void require_launch(const char *call, hipError_t status, uint64_t launch)
 {
-    if (status == HIP_SUCCESS)
+    if (status == HIP_OK)
         return;
     struct fact fact;
     begin_failed_call(&fact, call, status, hip.hipGetErrorName(status));

@@ -73,6 +73,12 @@ static void assign_pattern_and_tag(struct launch *launch)
     pthread_mutex_unlock(&lock);
 }
 
+/* A launch's buffer has every lane's report, then room for every lane's mismatch. */
+static size_t mismatch_offset(const struct launch *launch, uint32_t lane)
+{
+    return launch->pattern.lanes * sizeof(struct lane_report) + lane * sizeof(struct lane_mismatch);
+}
+
 static void set_arguments(struct launch *launch, struct hold_state *hold)
 {
     const struct plan_launch *shape = &launch->step->launch;
@@ -80,6 +86,7 @@ static void set_arguments(struct launch *launch, struct hold_state *hold)
     pattern_set_arguments(&launch->pattern, arguments);
     arguments->stamp = (stamp_base + arguments->tag) | STAMP_MARK;
     arguments->reports = launch->reports->device;
+    arguments->mismatches = (void *)((char *)launch->reports->device + mismatch_offset(launch, 0));
     arguments->hold = hold;
     arguments->gate = launch->keeper ? keeper_gate(launch->keeper) : NULL;
     arguments->flip_lane = flips_a_bit ? arguments->lanes / 2 : ABI_NO_LANE;
@@ -87,11 +94,6 @@ static void set_arguments(struct launch *launch, struct hold_state *hold)
         arguments->block[axis] = (abi_word)shape->block[axis];
     for (size_t axis = 0; axis < COUNT_OF(arguments->groups); axis++)
         arguments->groups[axis] = (abi_word)shape->grid[axis];
-}
-
-static size_t report_bytes(const struct launch *launch)
-{
-    return launch->pattern.lanes * sizeof(struct lane_report);
 }
 
 struct launch *launch_create(const struct plan_step *step, const struct gpu *gpu,
@@ -106,8 +108,8 @@ struct launch *launch_create(const struct plan_step *step, const struct gpu *gpu
     assign_pattern_and_tag(launch);
 
     bool in_device = shape->results == LAUNCH_RESULTS_DEVICE;
-    launch->reports =
-        buffer_take(gpu, in_device ? BUFFER_IN_DEVICE : BUFFER_IN_HOST, report_bytes(launch));
+    launch->reports = buffer_take(gpu, in_device ? BUFFER_IN_DEVICE : BUFFER_IN_HOST,
+                                  mismatch_offset(launch, launch->pattern.lanes));
     if (shape->hold_ms || shape->wait == LAUNCH_WAIT_STARTED)
         launch->keeper = keeper_create(gpu, shape->hold_ms);
     set_arguments(launch, hold);
@@ -180,6 +182,20 @@ void launch_submit(struct launch *launch, hipStream_t stream)
                        launch->id);
 }
 
+static void check_reports(struct launch *launch, hipStream_t stream, struct result *result)
+{
+    const struct lane_report *reports =
+        buffer_read(launch->reports, 0, mismatch_offset(launch, 0), stream);
+    result->tally = pattern_check(&launch->pattern, reports, launch->arguments.stamp, launch->runs);
+    if (!result->tally.bad.count)
+        return;
+    uint32_t lane = result->tally.bad.first;
+    result->bad_sum = reports[lane].sum;
+    if (reports[lane].mismatched)
+        result->mismatch = buffer_read(launch->reports, mismatch_offset(launch, lane),
+                                       sizeof *result->mismatch, stream);
+}
+
 void launch_check(struct launch *launch, hipStream_t stream, uint64_t completed_ns)
 {
     if (launch->keeper)
@@ -187,9 +203,7 @@ void launch_check(struct launch *launch, hipStream_t stream, uint64_t completed_
 
     uint64_t check_start_ns = clock_now_ns();
     struct result result = {.launch = launch->id, .pattern = &launch->pattern};
-    result.reports = buffer_read(launch->reports, report_bytes(launch), stream);
-    result.tally =
-        pattern_check(&launch->pattern, result.reports, launch->arguments.stamp, launch->runs);
+    check_reports(launch, stream, &result);
     result.run_ns = completed_ns - launch->announced_ns;
     result.check_ns = clock_now_ns() - check_start_ns;
     result_write(&result);

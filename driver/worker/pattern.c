@@ -67,12 +67,12 @@ bool pattern_locate(const struct pattern *pattern, uint32_t value, struct word_p
 
 /* A large launch uses most 32-bit values, so that one alone would always have an owner. */
 bool pattern_has_stray_data(const struct pattern *pattern, uint32_t lane,
-                            const struct lane_report *report)
+                            const struct lane_mismatch *mismatch)
 {
-    if (report->bad_words > 1)
-        return report->second_bad_value == report->first_bad_value + ABI_PATTERN_STEP;
-    uint32_t expected = pattern_value(pattern, lane, report->first_bad_ordinal);
-    return report->bad_words == 1 && __builtin_popcount(report->first_bad_value ^ expected) > 1;
+    if (mismatch->bad_words > 1)
+        return mismatch->second_value == mismatch->first_value + ABI_PATTERN_STEP;
+    uint32_t expected = pattern_value(pattern, lane, mismatch->first_ordinal);
+    return __builtin_popcount(mismatch->first_value ^ expected) > 1;
 }
 
 static void count_lane(struct lane_count *lanes, uint32_t lane)
@@ -93,7 +93,7 @@ struct lane_tally pattern_check(const struct pattern *pattern, const struct lane
         }
         if (report->runs > runs)
             count_lane(&tally.repeated, lane);
-        if (report->bad_words || report->sum != pattern_sum(pattern, lane))
+        if (report->mismatched || report->sum != pattern_sum(pattern, lane))
             count_lane(&tally.bad, lane);
         if (report->overlap > tally.overlap)
             tally.overlap = report->overlap;

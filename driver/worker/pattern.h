@@ -46,7 +46,7 @@ uint32_t pattern_word(const struct pattern *pattern, uint32_t ordinal);
 bool pattern_locate(const struct pattern *pattern, uint32_t value, struct word_place *place);
 /* Whether a bad lane's evidence reads as someone's pattern, rather than as noise or a bad bit. */
 bool pattern_has_stray_data(const struct pattern *pattern, uint32_t lane,
-                            const struct lane_report *report);
+                            const struct lane_mismatch *mismatch);
 
 /* Costs the same per lane whatever the frame's size. `runs` is how often the launch has run. */
 struct lane_tally pattern_check(const struct pattern *pattern, const struct lane_report *reports,

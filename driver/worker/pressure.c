@@ -30,7 +30,7 @@ static hipError_t add_piece(const char *ballast, uint64_t bytes)
 {
     void *address;
     hipError_t status = hip.hipMalloc(&address, bytes);
-    if (status != HIP_SUCCESS)
+    if (status != HIP_OK)
         return status;
 
     size_t slot = 0;

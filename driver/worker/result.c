@@ -44,22 +44,22 @@ static bool find_owner(const struct result *result, uint32_t value, uint64_t *la
 static void add_bad_lane(struct fact *fact, const struct result *result, uint32_t lane)
 {
     const struct pattern *pattern = result->pattern;
-    const struct lane_report *report = &result->reports[lane];
+    const struct lane_mismatch *mismatch = result->mismatch;
     fact_number(fact, "lane", lane);
-    if (!report->bad_words) {
+    if (!mismatch) {
         /* The lane saw nothing wrong, so there is no word to name: only its sum gives it away. */
         fact_number(fact, "expected", pattern_sum(pattern, lane));
-        fact_number(fact, "observed", report->sum);
+        fact_number(fact, "observed", result->bad_sum);
         return;
     }
-    fact_number(fact, "word", pattern_word(pattern, report->first_bad_ordinal));
-    fact_number(fact, "expected", pattern_value(pattern, lane, report->first_bad_ordinal));
-    fact_number(fact, "observed", report->first_bad_value);
+    fact_number(fact, "word", pattern_word(pattern, mismatch->first_ordinal));
+    fact_number(fact, "expected", pattern_value(pattern, lane, mismatch->first_ordinal));
+    fact_number(fact, "observed", mismatch->first_value);
 
     uint64_t owner;
     struct word_place place;
-    if (pattern_has_stray_data(pattern, lane, report) &&
-        find_owner(result, report->first_bad_value, &owner, &place)) {
+    if (pattern_has_stray_data(pattern, lane, mismatch) &&
+        find_owner(result, mismatch->first_value, &owner, &place)) {
         fact_number(fact, "owner_launch", owner);
         fact_number(fact, "owner_lane", place.lane);
         fact_number(fact, "owner_word", place.word);

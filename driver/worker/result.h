@@ -8,8 +8,10 @@
 struct result {
     uint64_t launch;
     const struct pattern *pattern;
-    const struct lane_report *reports;
     struct lane_tally tally;
+    /* Of the first bad lane, if there is one. It may have seen no mismatch itself. */
+    uint32_t bad_sum;
+    const struct lane_mismatch *mismatch;
     uint64_t run_ns;   /* from submitting it until a synchronise returned */
     uint64_t check_ns; /* to fetch and check the reports */
 };

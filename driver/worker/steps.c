@@ -125,6 +125,7 @@ static void measure(struct actor *actor, const struct plan_step *step)
     record_bound("min-reclaims", step->bounds.min_reclaims, from, to);
     record_bound("max-memory-growth", step->bounds.max_memory_growth, from, to);
     record_bound("max-stall-percent", step->bounds.max_stall_percent, from, to);
+    record_bound("max-wrong-dispatch-ids", step->bounds.max_wrong_dispatch_ids, from, to);
     free(from);
     free(to);
 }

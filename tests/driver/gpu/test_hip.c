@@ -16,7 +16,7 @@ SAME_PROTOTYPE(hipGetErrorName, )
 
 static void constants_and_sizes_match(void **state)
 {
-    assert_int_equal(HIP_SUCCESS, hipSuccess);
+    assert_int_equal(HIP_OK, hipSuccess);
     assert_int_equal(HIP_ERROR_OUT_OF_MEMORY, hipErrorOutOfMemory);
     assert_int_equal(HIP_ERROR_NO_DEVICE, hipErrorNoDevice);
     assert_int_equal(HIP_LIMIT_STACK_SIZE, hipLimitStackSize);

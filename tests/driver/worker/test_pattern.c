@@ -92,7 +92,7 @@ static void each_kind_of_wrong_report_is_counted(void **state)
     struct lane_report reports[LANES];
     report_honestly(&pattern, reports);
     reports[10] = reports[11]; /* claims to be fine, with another lane's sum */
-    reports[20].bad_words = 1;
+    reports[20].mismatched = 1;
     reports[30].stamp++;
     reports[40].runs++;
 
@@ -109,12 +109,12 @@ static void each_kind_of_wrong_report_is_counted(void **state)
 static void only_a_run_of_the_pattern_has_an_owner(void **state)
 {
     struct pattern pattern = pattern_make(9, LANES, WORDS, false);
-    struct lane_report overwritten = {.bad_words = 2,
-                                      .first_bad_value = pattern_value(&pattern, 7, 3),
-                                      .second_bad_value = pattern_value(&pattern, 7, 4)};
-    struct lane_report zeroed = {.bad_words = 2};
-    struct lane_report flipped = {.bad_words = 1,
-                                  .first_bad_value = pattern_value(&pattern, 0, 0) ^ 4};
+    struct lane_mismatch overwritten = {.bad_words = 2,
+                                        .first_value = pattern_value(&pattern, 7, 3),
+                                        .second_value = pattern_value(&pattern, 7, 4)};
+    struct lane_mismatch zeroed = {.bad_words = 2};
+    struct lane_mismatch flipped = {.bad_words = 1,
+                                    .first_value = pattern_value(&pattern, 0, 0) ^ 4};
     assert_true(pattern_has_stray_data(&pattern, 0, &overwritten));
     assert_false(pattern_has_stray_data(&pattern, 0, &zeroed));
     assert_false(pattern_has_stray_data(&pattern, 0, &flipped));
