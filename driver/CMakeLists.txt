@@ -13,15 +13,11 @@ list(JOIN command_files "\n" command_list)
 file(CONFIGURE OUTPUT generated/command_list.inc CONTENT "${command_list}\n")
 target_include_directories(driver PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c")
-  add_executable(scratchcheck cli/main.c)
-  target_link_libraries(scratchcheck PRIVATE driver)
-  set_target_properties(scratchcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SCRATCHCHECK_BIN_DIR}")
-endif()
+add_executable(scratchcheck cli/main.c)
+target_link_libraries(scratchcheck PRIVATE driver)
+set_target_properties(scratchcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SCRATCHCHECK_BIN_DIR}")
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/worker/main.c")
-  add_executable(scratchcheck-worker worker/main.c)
-  target_link_libraries(scratchcheck-worker PRIVATE driver)
-  set_target_properties(scratchcheck-worker PROPERTIES
-                        RUNTIME_OUTPUT_DIRECTORY "${SCRATCHCHECK_LIBEXEC_DIR}")
-endif()
+add_executable(scratchcheck-worker worker/main.c)
+target_link_libraries(scratchcheck-worker PRIVATE driver)
+set_target_properties(scratchcheck-worker PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY "${SCRATCHCHECK_LIBEXEC_DIR}")
