@@ -14,7 +14,7 @@
 struct causes {
     bool refusal;
     bool queue_error; /* other than a refusal */
-    bool violation;
+    bool violation;   /* one that the simulator stopped at */
 };
 
 static struct causes find_causes(const struct timeline *timeline)
@@ -24,7 +24,7 @@ static struct causes find_causes(const struct timeline *timeline)
         const struct timeline_problem *problem = &timeline->problems[i];
         causes.refusal |= problem_is_refusal(problem);
         causes.queue_error |= problem->kind == PROBLEM_QUEUE_ERROR && !problem_is_refusal(problem);
-        causes.violation |= problem->kind == PROBLEM_VIOLATION;
+        causes.violation |= problem->kind == PROBLEM_VIOLATION && problem->is_fatal;
     }
     return causes;
 }
@@ -131,19 +131,40 @@ static bool all_steps_finished(const struct timeline *timeline)
     return finished;
 }
 
+/* What the runtime was doing, which keeps a known crash apart from other crashes. */
+static const char *circumstances(const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->operation_count; i++) {
+        const struct timeline_operation *operation = &timeline->operations[i];
+        if (!operation->end_line && operation->kind == OPERATION_ALLOC)
+            return " during a scratch request";
+        if (!operation->end_line && operation->kind == OPERATION_FREE)
+            return " while returning scratch";
+    }
+    for (size_t i = 0; i < timeline->queue_count; i++) {
+        if (timeline->queues[i].destroyed_line)
+            return " after a queue was destroyed";
+    }
+    for (size_t i = 0; i < timeline->limit_count; i++) {
+        if (!timeline->limits[i].end_line)
+            return " while the async limit was changing";
+    }
+    return "";
+}
+
 static void check_signal(struct trial *trial, const struct causes *causes)
 {
     const struct timeline_end *end = &trial->timeline->end;
     size_t launch = first_unfinished_launch(trial->timeline);
     char *assertion = log_line_with(end->log_tail, ": Assertion ");
+    if (end->signal == SIGABRT && !assertion && any_cause(causes))
+        return;
     char *fault = log_line_with(end->log_tail, "Memory access fault by GPU");
     const char *signal = strsignal(end->signal);
 
     if (end->signal == SIGABRT && assertion)
         trial_find(trial, SYMPTOM_ASSERTION, launch, "the runtime failed an assertion: %s",
                    strstr(assertion, ": Assertion ") + strlen(": Assertion "));
-    else if (end->signal == SIGABRT && any_cause(causes))
-        trial_note(trial, "the process aborted after its queue had stopped");
     else if (end->signal == SIGABRT && fault)
         trial_find(trial, SYMPTOM_MEMORY_FAULT, launch, "%s", fault);
     else if (all_steps_finished(trial->timeline))
@@ -151,7 +172,7 @@ static void check_signal(struct trial *trial, const struct causes *causes)
                    "the process died after its last step: %s", signal);
     else
         trial_find(trial, end->signal == SIGABRT ? SYMPTOM_ABORT : SYMPTOM_CRASH, launch,
-                   "the process died: %s", signal);
+                   "the process died%s: %s", circumstances(trial->timeline), signal);
     free(assertion);
     free(fault);
 }
@@ -166,11 +187,12 @@ static void check_timeout(struct trial *trial, const struct causes *causes)
                    "scratch was refused, and the program hung instead of getting an error");
     else if (launch != NO_LAUNCH)
         trial_find(trial, SYMPTOM_HANG, launch,
-                   "the launch neither completed nor failed before the deadline");
+                   "a launch neither completed nor failed: the deadline passed%s",
+                   circumstances(trial->timeline));
     else
-        trial_find(trial, SYMPTOM_HANG, launch, "the process hung %s",
-                   all_steps_finished(trial->timeline) ? "after its last step"
-                                                       : "with no launch outstanding");
+        trial_find(trial, SYMPTOM_HANG, launch, "with no launch outstanding, the process hung%s",
+                   all_steps_finished(trial->timeline) ? " after its last step"
+                                                       : circumstances(trial->timeline));
 }
 
 void problems_check(struct trial *trial)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "driver/judge/checks.h"
@@ -61,15 +62,6 @@ void setup_check(struct trial *trial)
     }
 }
 
-static bool any_problem(const struct timeline *timeline, enum problem_kind kind)
-{
-    for (size_t i = 0; i < timeline->problem_count; i++) {
-        if (timeline->problems[i].kind == kind)
-            return true;
-    }
-    return false;
-}
-
 static void check_launch_evidence(struct trial *trial, size_t index)
 {
     const struct timeline_launch *launch = &trial->timeline->launches[index];
@@ -84,14 +76,23 @@ static void check_launch_evidence(struct trial *trial, size_t index)
                                                      : "the launch's events never settled");
 }
 
-/* A refusal that the case allows may end the process, and a skip always does. */
+/* A refusal or a failed call that the case allows may end the process; a skip always does. */
 static bool may_stop_early(const struct trial *trial)
 {
     for (size_t i = 0; i < trial->verdict->launch_count; i++) {
         if (trial->verdict->launches[i].path == PATH_REFUSED)
             return true;
     }
-    return any_problem(trial->timeline, PROBLEM_SKIP);
+    const struct timeline *timeline = trial->timeline;
+    for (size_t i = 0; i < timeline->problem_count; i++) {
+        const struct timeline_problem *problem = &timeline->problems[i];
+        bool stopped_there =
+            i + 1 == timeline->problem_count && !timeline->processes[problem->process].finished;
+        if (problem->kind == PROBLEM_SKIP ||
+            (problem->wanted && stopped_there && timeline->end.exit_code == EXIT_FAILURE))
+            return true;
+    }
+    return false;
 }
 
 void setup_check_evidence(struct trial *trial)
