@@ -100,11 +100,15 @@ static void raise_wave_fault(struct aql_queue *queue, const struct wave_fault *f
     }
 }
 
-static bool has_been_rung(struct aql_queue *queue)
+static void listen_to_doorbell(struct aql_queue *queue)
 {
     const uint64_t rung_count = SHARED_LOAD(*queue->common.doorbell) + 1;
     if (rung_count > queue->rung_count)
         queue->rung_count = rung_count;
+}
+
+static bool has_been_rung(struct aql_queue *queue)
+{
     if (queue->id.index < queue->rung_count)
         return true;
     if (!queue->unrung_since_ns)
@@ -298,6 +302,7 @@ static bool aql_step(struct queue *common)
     struct aql_queue *queue = (struct aql_queue *)common;
     const struct gpu *gpu = common->gpu;
     queue->shared = map_shared(queue);
+    listen_to_doorbell(queue);
     const bool is_quiet = handshake_poll(&queue->handshake, gpu, queue->shared);
     switch (queue->phase) {
     case PHASE_FETCH:

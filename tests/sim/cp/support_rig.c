@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+#include "tests/sim/cp/support_rig.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+
+enum {
+    DEADLINE_SECONDS = 60,
+    POLL_MICROSECONDS = 20,
+    SETTLING_PACKETS = 16,
+    WAVE32_PROPERTY = 1 << 10,
+    WAVE_SIZE_SHIFT = 12,
+};
+
+static void add_buffer(struct rig *rig, struct kfd_alloc_memory request)
+{
+    request.flags |= KFD_MEMORY_WRITABLE;
+    processor_lock(rig->processor);
+    const int problem = memory_allocate(rig->memory, 0, &request);
+    assert(problem == 0);
+    memory_set_mapped(rig->memory, request.handle, 0, true);
+    processor_unlock(rig->processor);
+}
+
+struct rig *rig_open(const char *machine, struct firmware_choices firmware)
+{
+    struct error error;
+    struct rig *rig = require_memory(calloc(1, sizeof *rig));
+    rig->settings = (struct settings){
+        .machine = machine_parse(machine, NULL, SOURCE_ROOT "/sim/gpus", &error),
+        .firmware = firmware,
+        .guards = true,
+        .skip_kernels = true,
+    };
+    assert(rig->settings.machine);
+    rig->memory = memory_create(rig->settings.machine);
+    rig->events = events_create();
+    rig->processor = processor_create(&rig->settings, rig->memory, rig->events);
+    add_buffer(rig, (struct kfd_alloc_memory){.address = RIG_SCRATCH,
+                                              .bytes = RIG_SCRATCH_BYTES,
+                                              .flags = KFD_MEMORY_VRAM});
+    rig->spare = rig_add_queue(rig);
+    return rig;
+}
+
+void rig_close(struct rig *rig)
+{
+    rig_remove_queue(rig, rig->spare);
+    processor_destroy(rig->processor);
+    events_destroy(rig->events);
+    memory_destroy(rig->memory);
+    free(rig->settings.machine);
+    free(rig);
+}
+
+void *rig_allocate(struct rig *rig, size_t bytes)
+{
+    bytes = (bytes + KFD_PAGE_BYTES - 1) / KFD_PAGE_BYTES * KFD_PAGE_BYTES;
+    uint8_t *memory = require_memory(aligned_alloc(KFD_PAGE_BYTES, bytes));
+    memset(memory, 0, bytes);
+    add_buffer(rig, (struct kfd_alloc_memory){.address = (uintptr_t)memory,
+                                              .bytes = bytes,
+                                              .user_pointer = memory,
+                                              .flags = KFD_MEMORY_USERPTR});
+    return memory;
+}
+
+void rig_free(struct rig *rig, void *memory)
+{
+    processor_lock(rig->processor);
+    memory_free(rig->memory, (uintptr_t)memory);
+    processor_unlock(rig->processor);
+    free(memory);
+}
+
+uint64_t *rig_connect(struct rig *rig, struct kfd_create_queue *request)
+{
+    processor_lock(rig->processor);
+    const int problem = processor_add_queue(rig->processor, 0, request);
+    processor_unlock(rig->processor);
+    assert(problem == 0);
+    return memory_doorbell(rig->memory, 0, request->queue_id);
+}
+
+struct rig_queue *rig_add_queue(struct rig *rig)
+{
+    struct rig_queue *queue = rig_allocate(rig, sizeof *queue);
+    queue->shared = rig_allocate(rig, sizeof *queue->shared + RIG_XCCS * sizeof(uint64_t[2]));
+    queue->shared->packet_count = RIG_PACKETS;
+    queue->shared->inactive_signal = (uintptr_t)&queue->inactive;
+    queue->kernels[1].properties = WAVE32_PROPERTY;
+    for (size_t i = 0; i < RIG_PACKETS; i++)
+        queue->ring[i].header = AQL_INVALID;
+
+    struct kfd_create_queue request = {.type = KFD_QUEUE_AQL,
+                                       .ring = (uintptr_t)queue->ring,
+                                       .ring_bytes = sizeof queue->ring,
+                                       .read_pointer = (uintptr_t)&queue->shared->read_index};
+    queue->doorbell = rig_connect(rig, &request);
+    queue->id = request.queue_id;
+    return queue;
+}
+
+void rig_remove_queue(struct rig *rig, struct rig_queue *queue)
+{
+    processor_lock(rig->processor);
+    processor_remove_queue(rig->processor, queue->id);
+    processor_unlock(rig->processor);
+    rig_free(rig, queue->shared);
+    rig_free(rig, queue);
+}
+
+void rig_submit(struct rig_queue *queue, union aql_packet packet)
+{
+    const uint64_t index = SHARED_LOAD(queue->shared->write_index);
+    packet.completion_signal = (uintptr_t)&queue->pending;
+    __atomic_fetch_add(&queue->pending.value, 1, __ATOMIC_RELAXED);
+    queue->ring[index % RIG_PACKETS] = packet;
+    SHARED_STORE(queue->shared->write_index, index + 1);
+    SHARED_STORE(*queue->doorbell, index);
+}
+
+void rig_launch(struct rig_queue *queue, struct rig_launch launch)
+{
+    const uint16_t size = launch.group_size ? launch.group_size : 64;
+    const uint32_t groups = launch.groups ? launch.groups : 1;
+    const struct aql_dispatch dispatch = {.header = AQL_DISPATCH,
+                                          .group_size = {size, 1, 1},
+                                          .grid_size = {groups * size, 1, 1},
+                                          .private_bytes = launch.frame,
+                                          .kernel = (uintptr_t)&queue->kernels[launch.wave32]};
+    rig_submit(queue, (union aql_packet){.dispatch = dispatch});
+}
+
+void rig_grant(struct rig_queue *queue, struct rig_grant grant)
+{
+    const uint64_t base = RIG_SCRATCH + grant.offset;
+    struct amd_queue *shared = queue->shared;
+    SHARED_STORE(shared->location, base);
+    SHARED_STORE(shared->descriptor[0], (uint32_t)(base + grant.descriptor_error));
+    SHARED_STORE(shared->descriptor[1], (uint32_t)(base >> 32));
+    SHARED_STORE(shared->tmpring_size, grant.waves | grant.wave_size << WAVE_SIZE_SHIFT);
+    SHARED_STORE(shared->wave64_lane_bytes, grant.lane_bytes);
+    SHARED_STORE(shared->properties, grant.use_once ? QUEUE_USE_SCRATCH_ONCE : 0);
+    SHARED_STORE(queue->inactive.value, INACTIVE_CARRY_ON);
+}
+
+void rig_take_back(struct rig_queue *queue)
+{
+    SHARED_STORE(queue->shared->tmpring_size, 0);
+    SHARED_STORE(queue->shared->wave64_lane_bytes, 0);
+    SHARED_STORE(queue->inactive.value, INACTIVE_CARRY_ON);
+    SHARED_STORE(queue->shared->properties, 0);
+}
+
+bool rig_await(const int64_t *place, int64_t value)
+{
+    const uint64_t deadline = clock_now_ns() + DEADLINE_SECONDS * NS_PER_SECOND;
+    while (SHARED_LOAD(*place) != value) {
+        if (clock_now_ns() > deadline)
+            return false;
+        usleep(POLL_MICROSECONDS);
+    }
+    return true;
+}
+
+/* Queues take turns, so whatever the spare one has had, the others have had too. */
+void rig_settle(struct rig *rig)
+{
+    for (unsigned i = 0; i < SETTLING_PACKETS; i++) {
+        rig_submit(rig->spare, (union aql_packet){.header = AQL_BARRIER_AND});
+        const bool completed = rig_await(&rig->spare->pending.value, 0);
+        assert(completed);
+    }
+}

@@ -1,0 +1,203 @@
+/* SPDX-License-Identifier: MIT */
+/* Each rule of the device is broken on purpose, in a child, because some end the process. */
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "sim/cp/handshake.h"
+#include "tests/sim/cp/support_rig.h"
+#include "tests/unit.h"
+
+enum {
+    MORE_GRANTS_THAN_ALLOWED = 100,
+    ABORTED = 128 + SIGABRT,
+    BROKEN = 99,
+};
+
+/* On an MI210, which has 8 engines and counts a wave's scratch in KiB. */
+struct scenario {
+    struct rig_launch launch;
+    struct rig_grant grant;
+    bool cooperative;
+    bool on_two_queues;
+    union aql_packet packet; /* instead of a launch, if it has a header */
+    const char *complaint;
+    int status;
+};
+
+static void play_on_queue(struct rig *rig, const struct scenario *scenario)
+{
+    struct rig_queue *queue = rig_add_queue(rig);
+    processor_lock(rig->processor);
+    processor_find_queue(rig->processor, queue->id)->cooperative = scenario->cooperative;
+    processor_unlock(rig->processor);
+    if (scenario->packet.header)
+        rig_submit(queue, scenario->packet);
+    else
+        rig_launch(queue, scenario->launch);
+    for (unsigned i = 0; i < MORE_GRANTS_THAN_ALLOWED; i++) {
+        rig_settle(rig);
+        if (SHARED_LOAD(queue->inactive.value) != INACTIVE_NEED_SCRATCH)
+            break;
+        rig_grant(queue, scenario->grant);
+    }
+}
+
+static _Noreturn void play(const struct scenario *scenario, int error_fd)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    dup2(error_fd, STDERR_FILENO);
+    struct rig *rig = rig_open("mi210", (struct firmware_choices){0});
+    play_on_queue(rig, scenario);
+    if (scenario->on_two_queues)
+        play_on_queue(rig, scenario);
+    _exit(0);
+}
+
+static void check(struct scenario scenario)
+{
+    FILE *log = tmpfile();
+    assert_non_null(log);
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child == 0)
+        play(&scenario, fileno(log));
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    char text[1024] = "";
+    assert_true(pread(fileno(log), text, sizeof text - 1, 0) >= 0);
+    fclose(log);
+
+    if (scenario.complaint)
+        assert_contains(text, scenario.complaint);
+    else
+        assert_string_equal(text, "");
+    assert_int_equal(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+                     scenario.status);
+}
+
+static void a_right_grant_draws_no_complaint(void **state)
+{
+    check((struct scenario){.launch = {.frame = 32, .groups = 8, .group_size = 128},
+                            .grant = {.waves = 16, .wave_size = 2, .lane_bytes = 32},
+                            .cooperative = true});
+}
+
+static void the_wave_size_must_hold_the_frame_and_match_the_lane_size(void **state)
+{
+    check((struct scenario){.launch = {.frame = 32},
+                            .grant = {.waves = 8, .wave_size = 1, .lane_bytes = 32},
+                            .complaint = "wave-size-too-small: a wave needs 2048 bytes",
+                            .status = ABORTED});
+    check((struct scenario){.launch = {.frame = 16},
+                            .grant = {.waves = 8, .wave_size = 1, .lane_bytes = 32},
+                            .complaint = "wave-size-mismatch"});
+}
+
+static void the_slots_must_be_where_the_descriptor_says_and_mapped(void **state)
+{
+    check((struct scenario){
+        .launch = {.frame = 16},
+        .grant = {.waves = 8, .wave_size = 1, .lane_bytes = 16, .descriptor_error = 256},
+        .complaint = "descriptor-mismatch"});
+    check((struct scenario){
+        .launch = {.frame = 16},
+        .grant = {.waves = 8, .wave_size = 1, .lane_bytes = 16, .offset = RIG_SCRATCH_BYTES - 4096},
+        .complaint = "binding-unmapped: the slots take 8192 bytes",
+        .status = ABORTED});
+}
+
+static void engines_must_get_equal_shares_that_hold_a_group(void **state)
+{
+    check((struct scenario){.launch = {.frame = 16},
+                            .grant = {.waves = 12, .wave_size = 1, .lane_bytes = 16},
+                            .complaint = "uneven-wave-count"});
+    check((struct scenario){.launch = {.frame = 16, .group_size = 128},
+                            .grant = {.waves = 8, .wave_size = 1, .lane_bytes = 16},
+                            .complaint = "too-few-slots: a work-group has 2 waves",
+                            .status = ABORTED});
+}
+
+static void a_cooperative_dispatch_needs_a_slot_for_every_wave(void **state)
+{
+    check((struct scenario){.launch = {.frame = 16, .groups = 9},
+                            .grant = {.waves = 8, .wave_size = 1, .lane_bytes = 16},
+                            .cooperative = true,
+                            .complaint = "cooperative-shortfall",
+                            .status = ABORTED});
+}
+
+static void two_queues_must_not_share_scratch(void **state)
+{
+    check((struct scenario){.launch = {.frame = 16},
+                            .grant = {.waves = 8, .wave_size = 1, .lane_bytes = 16},
+                            .on_two_queues = true,
+                            .complaint = "bindings-overlap"});
+}
+
+static void a_request_must_be_met_in_the_end(void **state)
+{
+    check((struct scenario){.launch = {.frame = 32},
+                            .grant = {.waves = 8, .wave_size = 1, .lane_bytes = 16},
+                            .complaint = "request-livelock",
+                            .status = ABORTED});
+}
+
+static void a_request_must_be_answered_by_its_deadline(void **state)
+{
+    struct rig *rig = rig_open("mi210", (struct firmware_choices){0});
+    struct gpu gpu = gpu_describe(&rig->settings, 0);
+    gpu.memory = rig->memory;
+    struct handshake overdue = {.state = HANDSHAKE_ASKING};
+    SHARED_STORE(rig->spare->inactive.value, INACTIVE_NEED_SCRATCH);
+
+    FILE *log = tmpfile();
+    assert_non_null(log);
+    const int error_fd = dup(STDERR_FILENO);
+    dup2(fileno(log), STDERR_FILENO);
+    const bool answered = handshake_poll(&overdue, &gpu, rig->spare->shared);
+    dup2(error_fd, STDERR_FILENO);
+    close(error_fd);
+    char text[256] = "";
+    assert_true(pread(fileno(log), text, sizeof text - 1, 0) >= 0);
+    fclose(log);
+
+    assert_false(answered);
+    assert_contains(text, "request-unanswered");
+    rig_close(rig);
+}
+
+static void unknown_packets_and_unmapped_signals_are_named(void **state)
+{
+    enum {
+        AGENT_DISPATCH = 4,
+        BARRIER_BIT = 1 << 8
+    };
+    check((struct scenario){.packet = {.header = AGENT_DISPATCH},
+                            .complaint = "cannot simulate: AQL packet of type 4",
+                            .status = BROKEN});
+    check((struct scenario){.packet = {.header = AQL_VENDOR | BARRIER_BIT, .vendor_format = 9},
+                            .complaint = "cannot simulate: vendor AQL packet of format 9",
+                            .status = BROKEN});
+    check((struct scenario){.packet = {.header = AQL_BARRIER_OR, .dependencies = {0x1000}},
+                            .complaint = "memory-fault: a signal at 0x1000",
+                            .status = ABORTED});
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_right_grant_draws_no_complaint),
+        cmocka_unit_test(the_wave_size_must_hold_the_frame_and_match_the_lane_size),
+        cmocka_unit_test(the_slots_must_be_where_the_descriptor_says_and_mapped),
+        cmocka_unit_test(engines_must_get_equal_shares_that_hold_a_group),
+        cmocka_unit_test(a_cooperative_dispatch_needs_a_slot_for_every_wave),
+        cmocka_unit_test(two_queues_must_not_share_scratch),
+        cmocka_unit_test(a_request_must_be_met_in_the_end),
+        cmocka_unit_test(unknown_packets_and_unmapped_signals_are_named),
+        cmocka_unit_test(a_request_must_be_answered_by_its_deadline),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
