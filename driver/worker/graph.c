@@ -8,9 +8,6 @@
 #include "driver/worker/facts.h"
 #include "driver/worker/stream.h"
 
-/* The default stream cannot capture. A case cannot spell this name. */
-#define CAPTURE_STREAM "(capture)"
-
 struct graph {
     const char *name;
     hipGraph_t captured;

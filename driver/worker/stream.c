@@ -197,6 +197,9 @@ void streams_sync_all(void)
     pthread_mutex_lock(&list_lock);
     struct stream *newest = streams;
     pthread_mutex_unlock(&list_lock);
+    /* Nothing runs on the capture stream, and waiting for it would spoil another thread's capture.
+     */
     for (struct stream *stream = newest; stream; stream = stream->next)
-        sync_entry(stream);
+        if (strcmp(stream->name, CAPTURE_STREAM) != 0)
+            sync_entry(stream);
 }

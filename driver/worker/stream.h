@@ -7,6 +7,9 @@
 
 #include "driver/worker/launch.h"
 
+/* The default stream cannot capture a graph, so this one does. A case cannot spell its name. */
+#define CAPTURE_STREAM "(capture)"
+
 struct stream {
     char name[PLAN_NAME_BYTES];
     /* Held for reading while the stream is in use, and for writing to create or destroy it. */
