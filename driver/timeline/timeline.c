@@ -8,6 +8,7 @@
 #include "common/record.h"
 #include "common/utf8.h"
 #include "driver/base/memory.h"
+#include "driver/model/arithmetic.h"
 #include "driver/timeline/reader.h"
 
 enum {
@@ -196,4 +197,14 @@ const char *timeline_setting(const struct timeline_process *process, const char 
             return process->settings[i].value;
     }
     return NULL;
+}
+
+struct dispatch_shape timeline_dispatch_shape(const struct timeline_dispatch *dispatch)
+{
+    struct dispatch_shape shape = {.frame = dispatch->frame, .wave = dispatch->wave};
+    for (size_t axis = 0; axis < 3; axis++) {
+        shape.block[axis] = (uint32_t)larger(dispatch->block[axis], 1);
+        shape.groups[axis] = larger(divide_up(dispatch->grid[axis], shape.block[axis]), 1);
+    }
+    return shape;
 }

@@ -16,6 +16,7 @@
 #include "common/error.h"
 #include "driver/model/geometry.h"
 #include "driver/model/path.h"
+#include "driver/model/sizing.h"
 
 #define TIMELINE_NONE UINT32_MAX
 
@@ -286,6 +287,8 @@ void timeline_free(struct timeline *timeline);
 
 /* The setting as that process saw it, or NULL if it was not set. */
 const char *timeline_setting(const struct timeline_process *process, const char *name);
+/* The packet in the model's terms. An empty axis counts as 1. */
+struct dispatch_shape timeline_dispatch_shape(const struct timeline_dispatch *dispatch);
 const char *operation_kind_name(enum operation_kind kind);
 
 #endif
