@@ -1,4 +1,4 @@
-about: A block that a queue gave back serves a later request without taking more memory.
+about: Blocks that a queue gave back count as free memory, and serve later requests of any size.
 steps:
   - {launch: {frame: 128, grid: cus}, expect: primary}
   - {launch: {frame: smallest-use-once, grid: cus, touch: edges}, expect: use-once}
@@ -6,3 +6,4 @@ steps:
     steps:
       - {launch: {frame: smallest-use-once, grid: cus/2, touch: edges}, expect: use-once}
       - {launch: {frame: 128, grid: cus}, expect: primary}
+      - {launch: {frame: smallest-use-once, grid: engines, touch: edges}, expect: use-once}

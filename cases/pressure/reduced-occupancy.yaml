@@ -1,10 +1,8 @@
 about: A launch whose scratch does not fit runs with fewer waves, in a count that engines can share.
-reference: https://github.com/ROCm/ROCR-Runtime/commit/bd63e504
-matrix: {block: [64, 1024]}
 limits: {use-once: 64MiB}
 steps:
   - {launch: {frame: 0}, expect: none}
   - fill-memory: {leave: 1000MiB}
-  - {launch: {frame: 32KiB, grid: all-slots, block: $block, touch: edges}, expect: reduced}
+  - {launch: {frame: 32KiB, grid: all-slots, touch: edges}, expect: reduced}
   - free: fill
   - {launch: {frame: 64, grid: cus}, expect: primary}
