@@ -2,4 +2,5 @@ about: When the driver denies a queue, the stream works or reports an error, and
 sim: {inject: fail-queue}
 steps:
   - {launch: {frame: 64, grid: 2}, expect: primary}
+  - create-stream: {stream: second, may-fail: true}
   - launch: {frame: 64, grid: 2, stream: second}

@@ -73,6 +73,7 @@ static const struct key create_stream_keys[] = {
     {"stream", KEY_NAME, STEP(stream), .required = true},
     {"cus", KEY_NUMBER, STEP(cus), .unit = UNIT_CUS, .maximum = MAX_CUS, .fallback = "0"},
     {"peer", KEY_FLAG, STEP(peer), .fallback = "false"},
+    {"may-fail", KEY_FLAG, STEP(may_fail), .fallback = "false"},
     {0},
 };
 

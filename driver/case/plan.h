@@ -26,7 +26,7 @@ enum {
 enum action {
     ACTION_LAUNCH,          /* stream, launch */
     ACTION_SYNC,            /* stream, or "" for all: waits, checks results and settles */
-    ACTION_CREATE_STREAM,   /* stream, cus, peer. Any other stream is created by its first use */
+    ACTION_CREATE_STREAM,   /* stream, cus, peer, may_fail. Other streams come from first use */
     ACTION_DESTROY_STREAM,  /* stream: does not wait first; its launches are still checked */
     ACTION_CYCLE_QUEUE,     /* bytes: creates an HSA queue with that private size and destroys it */
     ACTION_ALLOCATE,        /* buffer, bytes */
@@ -99,8 +99,9 @@ struct plan_step {
     char graph[PLAN_NAME_BYTES];
     struct plan_launch launch;
     uint64_t bytes;
-    uint64_t cus;  /* a mask of this many CUs, which gives it a queue of its own; 0: none */
-    uint64_t peer; /* flag: on the next GPU of the machine, not the one under test */
+    uint64_t cus;      /* a mask of this many CUs, which gives it a queue of its own; 0: none */
+    uint64_t peer;     /* flag: on the next GPU of the machine, not the one under test */
+    uint64_t may_fail; /* flag: an error from the runtime is a proper end of the case */
     struct plan_bounds bounds;
     uint64_t times;   /* or PLAN_UNSET */
     uint64_t seconds; /* or PLAN_UNSET */
