@@ -109,7 +109,7 @@ static bool read_gpu(const struct expected *expected, struct expected_file *file
     const struct expected_file *other = expected_file_of(expected, target, file->cus);
     if (other)
         return node_fail(gpu, error, "%s is about this GPU too", other->path);
-    file->target = target;
+    file->target = text_copy(target);
     return true;
 }
 
@@ -157,6 +157,7 @@ void expected_free(struct expected *expected)
         free(file->listings);
         if (file->document)
             document_free(file->document);
+        free(file->target);
         free(file->path);
         free(file->name);
     }

@@ -37,9 +37,9 @@ struct listing {
 struct expected_file {
     char *name; /* the card */
     char *path;
-    struct node *document;
+    struct node *document; /* NULL until a new file is saved */
     /* What a GPU must be for the file to apply. With no target, it applies to all. */
-    const char *target;
+    char *target;
     uint32_t cus;
     struct listing *listings;
     size_t listing_count;

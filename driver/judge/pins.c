@@ -84,6 +84,15 @@ void pin_table_put(struct pin_table *table, struct pin pin)
     table->pins[place] = pin;
 }
 
+void pin_table_clear(struct pin_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        pin_free(&table->pins[i]);
+    free(table->pins);
+    table->pins = NULL;
+    table->count = 0;
+}
+
 static bool read_outcome(const struct node *node, struct outcome *outcome, struct error *error)
 {
     const char *text;
@@ -144,8 +153,7 @@ static bool read_entry(const struct node *entry, const struct policies *policies
     const struct node *names = node_items(releases, &release_count);
     for (size_t i = 0; i < release_count; i++) {
         struct error cause;
-        struct pin_table table = {policies_find(policies, names[i].text, &cause), measured,
-                                  firmware, NULL, 0};
+        struct pin_table table = {.policy = policies_find(policies, names[i].text, &cause), .measured = measured, .firmware = firmware};
         if (!table.policy)
             return node_fail(&names[i], error, "%s", cause.message);
         for (size_t k = 0; k < *count; k++) {
@@ -240,10 +248,7 @@ void pins_write(FILE *stream, struct pin_table *tables, size_t count)
 
 void pins_free(struct pin_table *tables, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        for (size_t k = 0; k < tables[i].count; k++)
-            pin_free(&tables[i].pins[k]);
-        free(tables[i].pins);
-    }
+    for (size_t i = 0; i < count; i++)
+        pin_table_clear(&tables[i]);
     free(tables);
 }

@@ -33,6 +33,7 @@ struct pin_table {
     uint32_t firmware;
     struct pin *pins; /* in order of name */
     size_t count;
+    bool is_new; /* it has pins from a run, not only from the file */
 };
 
 /* False if there are too many outcomes to pin, or none. */
@@ -45,6 +46,7 @@ char *outcome_text(const struct outcome *outcome);
 const struct pin *pin_table_find(const struct pin_table *table, const char *case_name);
 /* Takes the pin over, in place of any of its case. */
 void pin_table_put(struct pin_table *table, struct pin pin);
+void pin_table_clear(struct pin_table *table);
 
 /* Reads the value of `pins`, into one table per release. */
 bool pins_read(const struct node *node, const struct policies *policies, struct pin_table **tables,

@@ -270,6 +270,19 @@ static void take_problem(struct replay *replay, const struct timeline_problem *p
         replay->gpus[agent].holdings.pool.layout_unknown = true;
 }
 
+static void take_settlement(struct replay *replay, uint32_t process)
+{
+    const struct timeline *timeline = replay->trial->timeline;
+    for (size_t agent = 0; agent < timeline->agent_count; agent++) {
+        struct gpu_holdings *gpu = &replay->gpus[agent].holdings;
+        if (timeline->agents[agent].process != process || !gpu->total.use_once_bindings)
+            continue;
+        for (struct queue_holdings *queue = LIST_FIRST(&gpu->queues); queue;
+             queue = LIST_NEXT(queue, link))
+            replay_check_returned(replay, queue);
+    }
+}
+
 static void take_moment(struct replay *replay, struct timeline_moment moment)
 {
     const struct timeline *timeline = replay->trial->timeline;
@@ -297,6 +310,12 @@ static void take_moment(struct replay *replay, struct timeline_moment moment)
         break;
     case MOMENT_LIMIT_END:
         end_limit_change(replay, &timeline->limits[moment.item]);
+        break;
+    case MOMENT_RESULT:
+        replay->latest_result_line = timeline->launches[moment.item].result_line;
+        break;
+    case MOMENT_SETTLED:
+        take_settlement(replay, moment.item);
         break;
     case MOMENT_MEMORY:
         take_reading(replay, moment.item);
@@ -326,8 +345,6 @@ void replay_check(struct trial *trial)
 
     for (size_t i = 0; i < timeline->moment_count; i++)
         take_moment(&replay, timeline->moments[i]);
-    for (uint32_t i = 0; i < timeline->queue_count; i++)
-        replay_check_returned(&replay, i);
 
     free(replay.next_dispatch);
     free(replay.queues);

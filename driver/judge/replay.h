@@ -27,14 +27,15 @@ struct replay {
     struct replay_queue *queues; /* by queue */
     uint32_t *next_dispatch;     /* by dispatch: the one after it in its queue, once submitted */
     size_t next_reading;         /* of memory */
+    uint32_t latest_result_line;
 };
 
 void replay_operation_start(struct replay *replay, uint32_t operation);
 void replay_operation_end(struct replay *replay, uint32_t operation);
 void replay_dispatch(struct replay *replay, uint32_t dispatch);
 void replay_queue_destroyed(struct replay *replay, uint32_t queue);
-/* Once the record is over. */
-void replay_check_returned(struct replay *replay, uint32_t queue);
+/* When the queue's process has settled. */
+void replay_check_returned(struct replay *replay, struct queue_holdings *queue);
 
 /* The circumstances of a dispatch's request as they are now. False if it cannot be modelled. */
 bool replay_describe_request(const struct replay *replay, uint32_t dispatch,

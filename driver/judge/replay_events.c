@@ -75,12 +75,25 @@ static void report_not_returned(struct replay *replay, struct queue_holdings *qu
     finding_observed(finding, "none");
 }
 
-void replay_check_returned(struct replay *replay, uint32_t index)
+static void forget(struct queue_holdings *queue)
 {
-    struct queue_holdings *queue = &replay->queues[index].holdings;
-    if (queue->gpu && queue->use_once_bytes && holdings_are_certain(queue) &&
-        replay->trial->timeline->dispatches[queue->use_once_dispatch].settled)
-        report_not_returned(replay, queue, "after the dispatch had completed");
+    holdings_release_main(queue);
+    queue->gpu->pool.layout_unknown = true;
+    queue->unknown = true;
+    holdings_recount(queue);
+}
+
+void replay_check_returned(struct replay *replay, struct queue_holdings *queue)
+{
+    const struct timeline *timeline = replay->trial->timeline;
+    if (!queue->use_once_bytes || !holdings_are_certain(queue))
+        return;
+    const struct timeline_dispatch *dispatch = &timeline->dispatches[queue->use_once_dispatch];
+    uint32_t result_line = dispatch->settled ? timeline->launches[dispatch->launch].result_line : 0;
+    if (!result_line || result_line > replay->latest_result_line)
+        return;
+    report_not_returned(replay, queue, "after the dispatch had completed");
+    forget(queue);
 }
 
 /*
@@ -136,14 +149,6 @@ static void check_free_was_reported(struct replay *replay, const struct queue_ho
     finding_observed(finding, "none");
 }
 
-static void forget(struct queue_holdings *queue)
-{
-    holdings_release_main(queue);
-    queue->gpu->pool.layout_unknown = true;
-    queue->unknown = true;
-    holdings_recount(queue);
-}
-
 static void take_grant(struct replay *replay, const struct timeline_operation *alloc,
                        const struct request *request)
 {
@@ -196,8 +201,10 @@ static void check_free(struct replay *replay, const struct timeline_operation *r
                                         : queue->retained.main.bytes + queue->use_once_bytes;
     /* A reclaim can take use-once scratch away just before the firmware hands it back. */
     bool overtaken = release->use_once && queue->use_once_was_reclaimed;
+    /* A queue that is created with a private size gets its scratch with no event. */
+    bool from_creation = !release->use_once && !queue->granted_line;
 
-    if (!held && !queue->unknown && !overtaken)
+    if (!held && !queue->unknown && !overtaken && !from_creation)
         trial_find(trial, SYMPTOM_FREE_WITHOUT_ALLOCATION, NO_LAUNCH,
                    "the FREE at line %" PRIu32 " of the record returns %s scratch that its queue "
                    "did not hold",

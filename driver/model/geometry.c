@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "driver/model/arithmetic.h"
 
@@ -22,11 +23,11 @@ static uint32_t hex_digit_value(char digit)
 
 bool gfx_version_parse(const char *target, struct gfx_version *gfx)
 {
-    if (strncmp(target, "gfx", strlen("gfx")) != 0)
+    if (strncasecmp(target, "gfx", strlen("gfx")) != 0)
         return false;
     const char *digits = target + strlen("gfx");
     size_t length = strcspn(digits, ":");
-    if (length < 3 || length > 4 || strspn(digits, "0123456789abcdef") != length)
+    if (length < 3 || length > 4 || strspn(digits, "0123456789abcdefABCDEF") != length)
         return false;
 
     uint32_t major = 0;

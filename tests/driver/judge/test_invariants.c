@@ -249,9 +249,15 @@ static void use_once_scratch_is_returned_exactly_once(void **state)
     unsigned launch = begin_with_pending(USE_ONCE_FRAME);
     script_alloc(launch, true, USE_ONCE_BYTES, SLOTS);
     script_complete(launch);
+    script_fact("queue-destroyed", "'queue':1,'edge':'start'");
+    script_fact("queue-destroyed", "'queue':1,'edge':'end'");
     assert_finds(finish_and_judge(), SYMPTOM_USE_ONCE_NOT_RETURNED);
+
+    launch = begin_with_pending(USE_ONCE_FRAME);
+    script_alloc(launch, true, USE_ONCE_BYTES, SLOTS);
     script_use_once(1);
-    assert_contains(assert_finds(judge(), SYMPTOM_USE_ONCE_NOT_RETURNED)->message, "next request");
+    script_complete(launch);
+    assert_contains(assert_finds(finish_and_judge(), SYMPTOM_USE_ONCE_NOT_RETURNED)->message, "next request");
 
     script_begin((struct script_setup){0});
     script_use_once(1);

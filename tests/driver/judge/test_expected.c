@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: MIT */
+#include <signal.h>
+
+#include "driver/base/memory.h"
+#include "tests/driver/judge/support_script.h"
+#include "tests/unit.h"
+
+#define HEAD "format: 1\ngpu: {target: gfx90a, cus: 104}\n"
+#define LISTED(list, more) HEAD list ":\n  - {cases: 'area/*', symptom: crash, reason: Why., " more "}\n"
+#define PINS(outcomes)                                                                             \
+    "pins:\n  - releases: [6.3]\n    source: simulated\n    firmware: 92\n    cases:\n"            \
+    "      area/example: [" outcomes "]\n"
+
+static const struct verdict *judge_by(const char *contents, enum known_failures known_failures)
+{
+    return script_judge_with((struct judge_options){
+        .expected_folder = expected_folder_with("card.yaml", contents),
+        .known_failures = known_failures,
+    });
+}
+
+static const char *status_by(const char *contents)
+{
+    return status_name(judge_by(contents, KNOWN_FAILURES_BY_CASE)->status);
+}
+
+static void write_run(struct script_setup setup, int signal)
+{
+    script_begin(setup);
+    script_primary(1, SMALL_FRAME, SMALL_BYTES);
+    script_use_once(1);
+    script_use_once(1);
+    if (signal)
+        script_die(signal, "");
+    else
+        script_finish();
+}
+
+static void a_known_failure_excuses_its_one_symptom(void **state)
+{
+    write_run((struct script_setup){0}, SIGSEGV);
+    const struct verdict *verdict = judge_by(LISTED("known-failures", ""), KNOWN_FAILURES_BY_CASE);
+    assert_int_equal(verdict->status, STATUS_XFAIL);
+    assert_string_equal(verdict->reason, "Why.");
+    assert_int_equal(judge_by(LISTED("known-failures", ""), KNOWN_FAILURES_OFF)->status, STATUS_FAIL);
+
+    script_free(1, true);
+    verdict = judge_by(LISTED("known-failures", ""), KNOWN_FAILURES_BY_CASE);
+    assert_int_equal(verdict->status, STATUS_FAIL);
+    assert_string_equal(verdict_first_surprise(verdict)->symptom, "free-without-allocation");
+}
+
+static void each_condition_narrows_a_known_failure(void **state)
+{
+    write_run((struct script_setup){0}, SIGSEGV);
+    assert_string_equal(status_by(LISTED("known-failures", "releases: [6.1, 6.3.3]")), "xfail");
+    assert_string_equal(status_by(LISTED("known-failures", "releases: 6.4")), "fail");
+    assert_string_equal(status_by(LISTED("known-failures", "gpus: gfx9*")), "xfail");
+    assert_string_equal(status_by(LISTED("known-failures", "gpus: [card]")), "xfail");
+    assert_string_equal(status_by(LISTED("known-failures", "gpus: gfx942")), "fail");
+    assert_string_equal(status_by(LISTED("known-failures", "message: Segmentation")), "xfail");
+    assert_string_equal(status_by(LISTED("known-failures", "message: destroyed")), "fail");
+    assert_string_equal(status_by(LISTED("known-failures", "assertions: no")), "xfail");
+    assert_string_equal(status_by(LISTED("known-failures", "assertions: yes")), "fail");
+    assert_string_equal(status_by(LISTED("known-failures", "simulated: yes")), "fail");
+
+    write_run((struct script_setup){.gpu = "'target':'gfx90a','cus':112,'engines':8"}, SIGSEGV);
+    assert_false(judge_by(LISTED("known-failures", ""), KNOWN_FAILURES_BY_CASE)->findings[0].known);
+}
+
+static void a_fix_shows_as_xpass_but_a_flake_may_pass(void **state)
+{
+    write_run((struct script_setup){0}, 0);
+    const struct verdict *verdict = judge_by(LISTED("known-failures", ""), KNOWN_FAILURES_BY_CASE);
+    assert_contains(assert_finds(verdict, SYMPTOM_UNEXPECTED_PASS)->message, "card.yaml:4");
+    assert_string_equal(status_by(LISTED("flakes", "")), "pass");
+    write_run((struct script_setup){0}, SIGSEGV);
+    assert_string_equal(status_by(LISTED("flakes", "")), "flake");
+}
+
+static void generated_cases_match_by_symptom_and_never_xpass(void **state)
+{
+    static const char other_case[] =
+        "format: 1\nknown-failures: [{cases: other, symptom: crash, reason: Why.}]\n";
+    write_run((struct script_setup){0}, SIGSEGV);
+    assert_string_equal(status_by(other_case), "fail");
+    assert_int_equal(judge_by(other_case, KNOWN_FAILURES_BY_SYMPTOM)->status, STATUS_XFAIL);
+    write_run((struct script_setup){0}, 0);
+    assert_passes(judge_by(other_case, KNOWN_FAILURES_BY_SYMPTOM));
+}
+
+static void a_broken_run_is_never_excused(void **state)
+{
+    write_run((struct script_setup){0}, SIGKILL);
+    assert_string_equal(
+        status_by(HEAD "flakes: [{cases: '*', symptom: host-out-of-memory, reason: Why.}]"), "broken");
+}
+
+static void a_listed_skip_gives_its_reason(void **state)
+{
+    struct error error;
+    const char *folder = expected_folder_with(
+        "card.yaml", HEAD "skips: [{cases: area/example, releases: 6.3, reason: Wedges it.}]");
+    struct judge *judge = judge_load(&(struct judge_options){.expected_folder = folder}, &error);
+    assert_string_equal(judge_listed_skip(judge, "area/example", "card", ROCM_6_3), "Wedges it.");
+    assert_string_equal(judge_listed_skip(judge, "area/example", "gfx90a", ROCM_6_3), "Wedges it.");
+    assert_null(judge_listed_skip(judge, "area/example", "card", ROCM_6_4));
+    assert_null(judge_listed_skip(judge, "area/example", "gfx942", ROCM_6_3));
+    judge_free(judge);
+}
+
+static void a_run_must_keep_to_its_pin(void **state)
+{
+    write_run((struct script_setup){0}, 0);
+    assert_string_equal(status_by(HEAD PINS("64 primary 13 MiB, 1024 USO 0x80000")), "pass");
+    const struct finding *finding = assert_finds(
+        judge_by(HEAD PINS("64 primary 13631488, 1024 use-once 4096"), KNOWN_FAILURES_BY_CASE),
+        SYMPTOM_PIN_CHANGED);
+    assert_string_equal(finding->expected, "1024 use-once 4096");
+    assert_string_equal(finding->observed, "1024 use-once 524288");
+}
+
+static void a_pin_is_not_compared_where_it_does_not_apply(void **state)
+{
+    static const char wrong[] = HEAD PINS("64 reused, 1024 reused");
+    write_run((struct script_setup){0}, 0);
+    assert_string_equal(status_by(wrong), "fail");
+    assert_note(judge_by(HEAD PINS("68 reused, 1024 reused"), KNOWN_FAILURES_BY_CASE), "other frames");
+
+    script_fact("setting", "'name':'HSA_MAX_QUEUES','value':'128'");
+    assert_string_equal(status_by(wrong), "pass");
+    write_run((struct script_setup){.version = ROCM_6_4}, 0);
+    assert_string_equal(status_by(wrong), "pass");
+}
+
+static void mistakes_are_named_with_their_line(void **state)
+{
+    static const char *const rows[][2] = {
+        {"format: 2\nnovelty: 1\n", "card.yaml:1: this version of scratchcheck reads format 1"},
+        {HEAD "known-failure: []\n", "did you mean 'known-failures'"},
+        {HEAD "flakes:\n  - {cases: a, symptom: crash}\n", "card.yaml:4"},
+        {HEAD "flakes:\n  - {cases: a, symptom: [crash, hang], reason: x}\n", "one symptom"},
+        {LISTED("flakes", "releases: 6.9"), "card.yaml:4: there is no policy for release '6.9'"},
+        {"format: 1\ngpu: {target: mi210, cus: 104}\n", "not a target"},
+        {"format: 1\n" PINS("64 reused"), "needs 'gpu'"},
+        {HEAD PINS("64"), "card.yaml:8: '64' is not a frame, a path and a size"},
+        {HEAD PINS("64 primry 1"), "did you mean 'primary'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct error error;
+        struct judge_options options = {.expected_folder = expected_folder_with("card.yaml", rows[i][0])};
+        assert_null(judge_load(&options, &error));
+        assert_contains(error.message, rows[i][1]);
+    }
+}
+
+static void a_file_as_people_save_it_means_the_same(void **state)
+{
+    write_run((struct script_setup){0}, SIGSEGV);
+    assert_string_equal(status_by("\xEF\xBB\xBF" "Format: 1 \r\n\r\nGPU: {Target: GFX90A, CUs: 0x68}\r\n"
+                                  "Known_Failures:\r\n  - Cases: Area/Example\r\n"
+                                  "    Symptom: CRASH\r\n    Reason: Why.\r\n"),
+                        "xfail");
+}
+
+static void files_of_format_1_always_load(void **state)
+{
+    struct judge_options options = {.expected_folder = SOURCE_ROOT "/tests/fixtures/format-1/expected"};
+    write_run((struct script_setup){0}, 0);
+    assert_passes(script_judge_with(options));
+    write_run((struct script_setup){0}, SIGSEGV);
+    assert_int_equal(script_judge_with(options)->status, STATUS_FLAKE);
+}
+
+static void every_symptom_of_this_layer_has_been_shown(void **state)
+{
+    assert_every_symptom_seen(LAYER_EXPECTATION);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_known_failure_excuses_its_one_symptom),
+        cmocka_unit_test(each_condition_narrows_a_known_failure),
+        cmocka_unit_test(a_fix_shows_as_xpass_but_a_flake_may_pass),
+        cmocka_unit_test(generated_cases_match_by_symptom_and_never_xpass),
+        cmocka_unit_test(a_broken_run_is_never_excused),
+        cmocka_unit_test(a_listed_skip_gives_its_reason),
+        cmocka_unit_test(a_run_must_keep_to_its_pin),
+        cmocka_unit_test(a_pin_is_not_compared_where_it_does_not_apply),
+        cmocka_unit_test(mistakes_are_named_with_their_line),
+        cmocka_unit_test(a_file_as_people_save_it_means_the_same),
+        cmocka_unit_test(files_of_format_1_always_load),
+        cmocka_unit_test(every_symptom_of_this_layer_has_been_shown),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
