@@ -291,7 +291,7 @@ static int predict_main(int argc, char **argv)
 
 const struct command predict_command = {
     .name = "predict",
-    .summary = "say what scratch a frame or a binary's kernels would get on any GPU",
+    .summary = "Say what scratch a frame or a binary's kernels would get on any GPU",
     .operands = "[FILE...]",
     .description = "FILE is a code object, an offload bundle, an executable or a shared library.\n"
                    "No GPU is needed, and no runtime is started.",

@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+
 #include "driver/judge/checks.h"
 
 static void check_packet(struct trial *trial, size_t index)
@@ -6,9 +8,10 @@ static void check_packet(struct trial *trial, size_t index)
     const struct timeline_launch *launch = &trial->timeline->launches[index];
     uint64_t frame = trial->verdict->launches[index].frame;
     if (frame < launch->frame)
-        finding_compare(trial_find(trial, SYMPTOM_FRAME_SHORTENED, index,
-                                   "the packet has less private memory than the launch asked for"),
-                        launch->frame, frame, "bytes per lane");
+        finding_compare(
+            trial_find(trial, SYMPTOM_FRAME_SHORTENED, index,
+                       "the launch's private memory was cut to %" PRIu64 " bytes per lane", frame),
+            launch->frame, frame, "bytes per lane");
 }
 
 static void check_expectation(struct trial *trial, size_t index)

@@ -129,8 +129,9 @@ bool replay_describe_request(const struct replay *replay, uint32_t dispatch,
     uint32_t queue_index = timeline->dispatches[dispatch].queue;
     const struct replay_queue *queue = &replay->queues[queue_index];
     const struct gpu_holdings *gpu = queue->holdings.gpu;
-    *request = (struct request){.dispatch = dispatch};
-    if (!gpu || !dispatch_shape_of(&timeline->dispatches[dispatch], &request->shape))
+    *request = (struct request){dispatch,
+                                .shape = timeline_dispatch_shape(&timeline->dispatches[dispatch])};
+    if (!gpu)
         return false;
 
     /* Requests are answered one at a time, so during one the others can only lose scratch. */
@@ -225,9 +226,9 @@ static bool use_once_in_flight_elsewhere(const struct replay *replay, const stru
         uint32_t result_line = dispatch->launch == TIMELINE_NONE
                                    ? 0
                                    : timeline->launches[dispatch->launch].result_line;
-        struct dispatch_shape shape;
-        if ((!result_line || result_line > line) && dispatch_shape_of(dispatch, &shape) &&
-            allocator_predict_first(request->rules, &shape).path != PATH_PRIMARY && shape.frame)
+        struct dispatch_shape shape = timeline_dispatch_shape(dispatch);
+        enum scratch_path path = allocator_predict_first(request->rules, &shape).path;
+        if ((!result_line || result_line > line) && (path == PATH_USE_ONCE || path == PATH_REDUCED))
             return true;
     }
     return false;

@@ -10,9 +10,7 @@ static bool has_events(const struct timeline *timeline, uint32_t queue)
 
 static bool fits(const struct queue_holdings *queue, const struct timeline_dispatch *dispatch)
 {
-    struct dispatch_shape shape;
-    if (!dispatch_shape_of(dispatch, &shape))
-        return true;
+    struct dispatch_shape shape = timeline_dispatch_shape(dispatch);
     struct scratch_demand demand = sizing_demand(&queue->gpu->rules.gpu, &shape);
     return allocator_fits(&queue->retained, &demand, &shape);
 }
@@ -105,8 +103,8 @@ static void check_request_needed(struct replay *replay, const struct timeline_op
     struct trial *trial = replay->trial;
     const struct replay_queue *queue = &replay->queues[alloc->queue];
     const struct timeline_dispatch *dispatch = &trial->timeline->dispatches[alloc->dispatch];
-    if (dispatch->frame == 0 || !holdings_are_certain(&queue->holdings) ||
-        queue->latest_dispatch != alloc->dispatch || !fits(&queue->holdings, dispatch))
+    if (!holdings_are_certain(&queue->holdings) || queue->latest_dispatch != alloc->dispatch ||
+        !fits(&queue->holdings, dispatch))
         return;
     struct finding *finding = trial_find(
         trial, SYMPTOM_NEEDLESS_ALLOCATION, trial_launch_of_dispatch(trial, alloc->dispatch),
@@ -128,8 +126,13 @@ static void start_alloc(struct replay *replay, const struct timeline_operation *
                    "an ALLOC started while another was open on the same queue");
     if (holdings->use_once_bytes && holdings_are_certain(holdings))
         report_not_returned(replay, holdings, "at the queue's next request");
-    if (alloc->dispatch != TIMELINE_NONE)
+    if (alloc->dispatch != TIMELINE_NONE && trial->timeline->dispatches[alloc->dispatch].frame)
         check_request_needed(replay, alloc);
+    else if (alloc->start_line)
+        trial_find(
+            trial, SYMPTOM_STRAY_ALLOCATION, trial_launch_of_dispatch(trial, alloc->dispatch),
+            "the ALLOC at line %" PRIu32 " of the record is for a packet that needs no scratch",
+            alloc->start_line);
 
     queue->others_at_start = holdings_of_others(holdings);
     gpu->limit_in_request = gpu->holdings.limit;
@@ -178,17 +181,10 @@ static void end_alloc(struct replay *replay, const struct timeline_operation *al
     queue->was_refused |= alloc->failed;
 
     if (alloc->dispatch != TIMELINE_NONE &&
-        replay_describe_request(replay, alloc->dispatch, &request) && request.shape.frame != 0) {
+        replay_describe_request(replay, alloc->dispatch, &request) && request.shape.frame != 0)
         take_grant(replay, alloc, &request);
-    } else {
-        if (alloc->start_line)
-            trial_find(replay->trial, SYMPTOM_STRAY_ALLOCATION,
-                       trial_launch_of_dispatch(replay->trial, alloc->dispatch),
-                       "the ALLOC at line %" PRIu32
-                       " of the record is for a packet that needs no scratch",
-                       alloc->start_line);
+    else
         forget(&queue->holdings);
-    }
     advance(replay, queue, alloc->end_line);
 }
 

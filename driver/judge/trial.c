@@ -243,18 +243,6 @@ unsigned trial_expected_paths(const struct trial *trial, size_t launch)
     return paths;
 }
 
-bool dispatch_shape_of(const struct timeline_dispatch *dispatch, struct dispatch_shape *shape)
-{
-    *shape = (struct dispatch_shape){.frame = dispatch->frame, .wave = dispatch->wave};
-    for (size_t axis = 0; axis < 3; axis++) {
-        if (dispatch->block[axis] == 0 || dispatch->grid[axis] == 0)
-            return false;
-        shape->block[axis] = dispatch->block[axis];
-        shape->groups[axis] = divide_up(dispatch->grid[axis], dispatch->block[axis]);
-    }
-    return dispatch->wave == 32 || dispatch->wave == 64;
-}
-
 struct scratch_settings process_settings(const struct timeline_process *process)
 {
     struct scratch_settings settings = {0};

@@ -4,7 +4,6 @@
 #define DRIVER_JUDGE_TRIAL_H
 
 #include "driver/judge/symptom.h"
-#include "driver/model/sizing.h"
 #include "driver/timeline/timeline.h"
 
 struct trial {
@@ -46,8 +45,6 @@ size_t trial_launch_of_problem(const struct trial *trial, const struct timeline_
 /* The paths that the case allows this launch, or 0 if it leaves them to the model. */
 unsigned trial_expected_paths(const struct trial *trial, size_t launch);
 
-/* False if the packet describes no work. */
-bool dispatch_shape_of(const struct timeline_dispatch *dispatch, struct dispatch_shape *shape);
 struct scratch_settings process_settings(const struct timeline_process *process);
 bool problem_is_refusal(const struct timeline_problem *problem);
 
