@@ -1,4 +1,5 @@
 # Registers one test per case and GPU each time that ctest starts. See docs/ctest.md.
+cmake_policy(VERSION 3.21)
 include("${CMAKE_CURRENT_LIST_DIR}/Gpus.cmake")
 
 set(tiers quick standard comprehensive full)

@@ -1,7 +1,9 @@
 # Asks the program of this tree about the machine.
 cmake_policy(VERSION 3.21)
 
-get_filename_component(tree "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+# Under CTest this file's path is relative, and CMake's own commands leave it so.
+execute_process(COMMAND realpath "${CMAKE_CURRENT_LIST_DIR}/../../.."
+                OUTPUT_VARIABLE tree OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 set(program "${tree}/bin/scratchcheck")
 set(exit_nothing_ran 77)
 
