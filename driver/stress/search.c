@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/stress/search.h"
+
+#include <stdlib.h>
+
+#include "common/clock.h"
+#include "common/random.h"
+#include "driver/base/memory.h"
+#include "driver/report/text.h"
+#include "driver/stress/summary.h"
+
+/* A case that the supervisor has been given. */
+struct pending {
+    struct test_case test_case;
+    struct tally *tally;
+    struct pending *next;
+};
+
+struct search {
+    struct stress *stress;
+    struct generator *generators; /* one for each tally */
+    struct pending *pending;
+    uint64_t submitted;
+    uint64_t start_ns;
+};
+
+static bool has_found_enough(const struct stress *stress)
+{
+    uint64_t found = 0;
+    for (size_t i = 0; i < stress->tally_count; i++)
+        found += tally_new_failures(&stress->tallies[i]);
+    return found >= stress->options.max_failures;
+}
+
+static bool wants_more(const struct search *search)
+{
+    const struct stress *stress = search->stress;
+    return stress->seconds < stress->options.seconds &&
+           search->submitted / stress->tally_count < stress->options.max_cases;
+}
+
+static void submit_next(struct search *search)
+{
+    struct stress *stress = search->stress;
+    const size_t index = search->submitted++ % stress->tally_count;
+    struct generator *generator = &search->generators[index];
+    struct pending *pending = memory_zeroed(1, sizeof *pending);
+    *pending = (struct pending){generate_case(generator), &stress->tallies[index], search->pending};
+    search->pending = pending;
+
+    const uint32_t device_seed = (uint32_t)random_next(&generator->random);
+    supervisor_submit(stress->supervisor, &pending->test_case, pending->tally->target, device_seed)
+        ->context = pending;
+}
+
+static void forget(struct search *search, struct pending *pending)
+{
+    struct pending **link = &search->pending;
+    while (*link != pending)
+        link = &(*link)->next;
+    *link = pending->next;
+    case_free(&pending->test_case);
+    free(pending);
+}
+
+static void print_case(const struct job *job)
+{
+    terminal_printf(stderr, "--- # %s on %s, seed %u: %s\n", job->test_case->name,
+                    job->target->label, (unsigned)job->seed, status_name(job->verdict.status));
+    case_write(job->test_case, stderr);
+}
+
+static void take_job(struct search *search, struct job *job)
+{
+    struct stress *stress = search->stress;
+    struct pending *pending = job->context;
+    pending->tally->cases++;
+    if (job->timeline)
+        tally_add_work(pending->tally, job->timeline);
+    if (stress->settings->verbose)
+        print_case(job);
+    stress_take_findings(stress, pending->tally, job);
+    job_free(job);
+    forget(search, pending);
+}
+
+void search_run(struct stress *stress)
+{
+    struct search search = {
+        .stress = stress,
+        .generators = memory_zeroed(stress->tally_count, sizeof *search.generators),
+        .start_ns = clock_now_ns(),
+    };
+    for (size_t i = 0; i < stress->tally_count; i++)
+        search.generators[i] = stress_generator(stress, stress->tallies[i].target);
+
+    while (!stress_must_stop(stress) && !has_found_enough(stress)) {
+        while (wants_more(&search) && supervisor_has_room(stress->supervisor))
+            submit_next(&search);
+        struct job *job = supervisor_next(stress->supervisor);
+        if (!job)
+            break;
+        take_job(&search, job);
+        summary_note_progress(stress, search.start_ns);
+    }
+
+    supervisor_abandon(stress->supervisor);
+    while (search.pending)
+        forget(&search, search.pending);
+    free(search.generators);
+}

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/stress/stress.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "driver/base/file.h"
+#include "driver/base/memory.h"
+#include "driver/report/text.h"
+#include "driver/run/rerun.h"
+
+bool stress_find_gpus(struct stress *stress, struct error *error)
+{
+    const size_t count = supervisor_target_count(stress->supervisor);
+    stress->tallies = memory_zeroed(count, sizeof *stress->tallies);
+    for (size_t i = 0; i < count; i++) {
+        const struct target *target = supervisor_target(stress->supervisor, i);
+        if (target->skip_reason)
+            terminal_printf(stderr, "%s: skipped: %s\n", target->label, target->skip_reason);
+        else
+            stress->tallies[stress->tally_count++].target = target;
+    }
+    return stress->tally_count > 0 || error_set(error, "no GPU can run a case");
+}
+
+struct generator stress_generator(const struct stress *stress, const struct target *target)
+{
+    return (struct generator){
+        .target = &target->resolution,
+        .random = stress->settings->seed,
+        .weight = stress->options.weight,
+        .may_disrupt = target->machine || stress->settings->disruptive,
+    };
+}
+
+/* One harmless path component, which a run with another seed does not overwrite. */
+static char *example_path(const struct stress *stress, const struct tally *tally,
+                          const struct failure *failure)
+{
+    char *name = text_format("%s-%.100s-seed-%" PRIu64, failure->symptom, tally->target->label,
+                             stress->settings->seed);
+    for (char *letter = name; *letter; letter++)
+        if (!isalnum((unsigned char)*letter))
+            *letter = '-';
+    char *path = text_format("%s/%s.yaml", stress->folder, name);
+    free(name);
+    return path;
+}
+
+void stress_save_example(struct stress *stress, const struct tally *tally, struct failure *failure,
+                         const char *record_path)
+{
+    struct test_case *example = &failure->example;
+    free(failure->case_path);
+    free(failure->record_path);
+    free(failure->rerun);
+    free(example->path);
+    free(example->about);
+    failure->case_path = example_path(stress, tally, failure);
+    failure->record_path = text_copy(record_path);
+    example->path = text_copy(failure->case_path);
+    example->about = text_format("These steps do not end in %s.", failure->symptom);
+    const struct job job = {.test_case = example, .target = tally->target, .seed = failure->seed};
+    failure->rerun = rerun_command(&job, stress->settings);
+
+    struct output_file file;
+    const bool opened = output_file_open(&file, failure->case_path, &stress->error);
+    if (opened)
+        case_write(example, file.stream);
+    stress->is_broken |= !opened || !output_file_commit(&file, &stress->error);
+}
+
+void stress_heed(struct stress *stress, const struct job *job)
+{
+    const struct verdict *verdict = &job->verdict;
+    const bool never_judged = verdict->status == STATUS_BROKEN && verdict->finding_count == 0;
+    if (!stress->is_broken && (job->stop_reason || (never_judged && !job->invalid_case))) {
+        stress->is_broken = true;
+        error_set(&stress->error, "%s", job->stop_reason ? job->stop_reason : verdict->reason);
+    }
+}
+
+void stress_take_findings(struct stress *stress, struct tally *tally, const struct job *job)
+{
+    const size_t count_before = tally->failure_count;
+    const uint64_t examples = tally_add_findings(tally, job);
+    for (size_t i = 0; i < tally->failure_count; i++) {
+        struct failure *failure = &tally->failures[i];
+        if (!(examples >> i & 1))
+            continue;
+        stress_save_example(stress, tally, failure, job->record_path);
+        if (i >= count_before)
+            terminal_colour_printf(stderr, COLOUR_RED, "%s: %s in %s: %s\n", tally->target->label,
+                                   failure->symptom, job->test_case->name, failure->message);
+    }
+    stress_heed(stress, job);
+    if (examples == 0 && !stress->is_broken)
+        job_remove_files(job);
+}
+
+bool stress_must_stop(const struct stress *stress)
+{
+    return stress->is_broken || signals_interruption();
+}
+
+enum exit_code stress_exit_code(const struct stress *stress)
+{
+    bool is_broken = stress->is_broken;
+    bool has_failed = false;
+    uint64_t launches = 0;
+    for (const struct tally *tally = stress->tallies; tally < stress->tallies + stress->tally_count;
+         tally++) {
+        launches += tally->launches;
+        has_failed |= tally_new_failures(tally) > 0;
+        for (size_t i = 0; i < tally->failure_count; i++)
+            is_broken |= tally->failures[i].layer == LAYER_SETUP;
+    }
+    if (is_broken || has_failed)
+        return is_broken ? EXIT_BROKEN : EXIT_FAILED;
+    if (launches == 0)
+        return stress->settings->require_gpu ? EXIT_BROKEN : EXIT_NOTHING_RAN;
+    return EXIT_PASSED;
+}
+
+void stress_free(struct stress *stress)
+{
+    for (size_t i = 0; i < stress->tally_count; i++)
+        tally_free(&stress->tallies[i]);
+    free(stress->tallies);
+    supervisor_close(stress->supervisor);
+}
