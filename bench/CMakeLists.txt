@@ -1,0 +1,8 @@
+# The programs that scripts/bench times.
+add_custom_target(bench)
+foreach(name IN ITEMS bare_launch judge_record native_fill)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE driver)
+  add_dependencies(bench ${name})
+endforeach()
+target_compile_options(native_fill PRIVATE -O3)
