@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Options and fixtures for the case harness and the end-to-end tests."""
 
+import os
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from textwrap import dedent
@@ -11,7 +13,8 @@ from program import SOURCE_ROOT, Scratchcheck
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("scratchcheck")
-    group.addoption("--build-dir", default=SOURCE_ROOT / "build", help="a build or installed tree")
+    build_dir = os.environ.get("SCRATCHCHECK_BUILD_DIR", SOURCE_ROOT / "build")
+    group.addoption("--build-dir", default=build_dir, help="a build folder or an installed tree")
     group.addoption("--sim", help="simulated GPUs for the cases, with commas (default: hardware)")
     group.addoption("--rocm", action="append", help="a runtime for the cases; may be repeated")
     group.addoption("--tier", default="quick", help="the cases to run (default: quick)")
@@ -38,6 +41,21 @@ def write_case(tmp_path: Path) -> Callable[[str, str], Path]:
         path = tmp_path / f"{name}.yaml"
         path.write_text(dedent(text))
         return path
+
+    return write
+
+
+@pytest.fixture
+def write_launcher(tmp_path: Path) -> Callable[[str], str]:
+    """Gives a --launcher that runs shell text before each worker, with $CASE set (or "probe")."""
+
+    def write(text: str) -> str:
+        path = tmp_path / "launcher.sh"
+        path.write_text(
+            'CASE=$(basename "$(dirname "$SCRATCHCHECK_RECORD")"); CASE=${CASE%.*}\n'
+            f'{dedent(text)}\nexec "$@"\n'
+        )
+        return shlex.join(["sh", str(path)])
 
     return write
 

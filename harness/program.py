@@ -14,6 +14,9 @@ DEADLINE_SECONDS = 600
 
 PASSED, FAILED, BAD_INPUT, NOTHING_RAN, BROKEN = 0, 1, 2, 77, 99
 
+# The text of the cheapest case that takes scratch.
+ONE_LAUNCH = "about: One launch.\nsteps: [{launch: {kernel: small, grid: 2}}]\n"
+
 Json = dict[str, Any]
 Argument = str | int | Path
 

@@ -1,0 +1,181 @@
+# SPDX-License-Identifier: MIT
+"""The report and compare commands."""
+
+import json
+from collections.abc import Callable
+from html.parser import HTMLParser
+from pathlib import Path
+from typing import Any
+
+import pytest
+from program import BAD_INPUT, FAILED, NOTHING_RAN, ONE_LAUNCH, PASSED, Json, Scratchcheck
+
+HOSTILE = "</pre><script>alert(1)</script> | `x` \033[2J\n# y"
+
+Save = Callable[..., Path]
+
+
+def run(case: str, status: str = "pass", symptom: str = "", **members: Any) -> Json:
+    return {
+        "case": case,
+        "gpu": "mi210",
+        "simulated": True,
+        "status": status,
+        "launches": [{"step": 1, "frame": 64, "path": "primary", "bound_bytes": 4096}],
+        "findings": [{"layer": "data", "symptom": symptom}] if symptom else [],
+        **members,
+    }
+
+
+@pytest.fixture
+def save(tmp_path: Path) -> Save:
+    def write(name: str, *runs: Json, **members: Any) -> Path:
+        folder = tmp_path / name
+        folder.mkdir(parents=True)
+        (folder / "results.json").write_text(json.dumps({"format": 1, "runs": runs, **members}))
+        return folder
+
+    return write
+
+
+class Page(HTMLParser):
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.tags: set[str] = set()
+        self.links: list[str] = []
+        self.text = ""
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.tags.add(tag)
+        self.links += [value or "" for name, value in attrs if name in ("href", "src")]
+
+    def handle_data(self, data: str) -> None:
+        self.text += data
+
+
+def test_three_shards_merge_to_the_same_matrix_as_one_run(
+    scratchcheck: Scratchcheck, write_case: Callable[[str, str], Path], tmp_path: Path
+) -> None:
+    plain = write_case("plain", ONE_LAUNCH)
+    skips = write_case("skips", ONE_LAUNCH + "needs: {async-reclaim: true}")
+    whole = scratchcheck.run(plain, skips, "--sim", "mi210,rx7900xtx").out
+    shards = tmp_path / "shards"
+    scratchcheck.run(plain, "--sim", "rx7900xtx", out=shards / "1")
+    scratchcheck.run(skips, "--sim", "rx7900xtx", out=shards / "2", code=NOTHING_RAN)
+    scratchcheck.run(plain, skips, "--sim", "mi210", out=shards / "3")
+
+    for form in (["--json"], ["--markdown", "-"], []):
+        merged = scratchcheck("report", shards, *form).stdout
+        assert merged == scratchcheck("report", whole, *form).stdout
+    assert merged.endswith("2 pass, 2 skip\n")
+    scratchcheck("compare", whole, shards, "--strict")
+    lost = scratchcheck("report", shards / "2", shards / "3", code=FAILED)
+    assert lost.stdout.endswith("1 pass, 2 skip, 1 missing\n")
+
+
+def test_pieces_of_a_suite_show_the_cases_and_gpus_that_no_piece_has(
+    scratchcheck: Scratchcheck, save: Save
+) -> None:
+    piece = save("piece", run("paths/displace", tier="quick"), part_of=["mi210", "rx6800"])
+    matrix = scratchcheck("report", piece, "--json", code=FAILED).json()
+
+    quick = scratchcheck("list", "--tier", "quick", "--json").json()["cases"]
+    assert [gpu["gpu"] for gpu in matrix["gpus"]] == ["mi210", "rx6800"]
+    assert {case["case"]: case["statuses"] for case in matrix["cases"]} == {
+        case["name"]: ["pass" if case["name"] == "paths/displace" else "missing", "missing"]
+        for case in quick
+    }
+
+
+def test_a_cell_shows_its_worst_run_and_runtimes_stay_apart(
+    scratchcheck: Scratchcheck, save: Save
+) -> None:
+    newer = run("a", runtime={"hsa": {"version": "1.18.0"}})
+    folder = save("runs", run("a"), run("a", "fail", "wrong-data"), run("a"), newer)
+    matrix = scratchcheck("report", folder, "--json", code=FAILED).json()
+    assert matrix["cases"] == [{"case": "a", "statuses": ["fail", "pass"]}]
+
+
+def test_text_stays_text_in_every_format(
+    scratchcheck: Scratchcheck, save: Save, tmp_path: Path
+) -> None:
+    launches = [{"kernel": HOSTILE, "path": "primary"}]
+    held = [{"ns": 0, "bytes": 4096}, {"ns": 1000, "bytes": 0}]
+    failure = run(HOSTILE, "fail", HOSTILE, gpu=HOSTILE, log_tail=HOSTILE, launches=launches)
+    folder = save("runs", {**failure, "held": held})
+    outcome = scratchcheck("report", folder, "--html", "r.html", "--markdown", "r.md", code=FAILED)
+
+    assert "\033" not in outcome.stdout
+    page = Page(tmp_path / "r.html")
+    assert "script" not in page.tags
+    assert "svg" in page.tags
+    assert "</pre><script>alert(1)</script>" in page.text
+    assert all(link.startswith("#") for link in page.links)
+    for line in (tmp_path / "r.md").read_text().splitlines():
+        assert not line.startswith("# y")
+        assert line.startswith("    ") or "<script" not in line.replace("\\<", "")
+        assert not line.startswith("|") or line.replace("\\|", "").count("|") == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"format": 1,\n"runs": [', "results.json:2: "),
+        ('{"format": 2, "runs": []}', "format 2 is not known"),
+        ('{"format": 1, "runs": [{"case": "a"}]}', "runs[0].gpu: missing"),
+        ("[" * 100000, "depth"),
+    ],
+    ids=["cut-off", "newer", "incomplete", "deep"],
+)
+def test_bad_results_are_refused_with_their_place(
+    scratchcheck: Scratchcheck, tmp_path: Path, text: str, message: str
+) -> None:
+    assert "no results.json" in scratchcheck("report", tmp_path, code=BAD_INPUT).stderr
+    (tmp_path / "results.json").write_text(text)
+    assert message in scratchcheck("report", tmp_path, code=BAD_INPUT).stderr
+
+
+LARGER = [{"step": 1, "frame": 64, "path": "use-once", "bound_bytes": 8192}]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kind", "code"),
+    [
+        (run("a"), run("a"), None, PASSED),
+        (run("a"), run("a", "fail", "hang"), "regression", FAILED),
+        (run("a"), run("a", "flake", "hang"), "regression", FAILED),
+        (run("a"), run("a", "flake", "hang", listed=True), None, PASSED),
+        (run("a"), run("a", "broken"), "regression", FAILED),
+        (run("a", "fail", "hang"), run("a", "fail", "hang"), None, PASSED),
+        (run("a", "xfail", "hang"), run("a", "fail", "crash"), "regression", FAILED),
+        (run("a", "fail", "hang"), run("a"), "fix", PASSED),
+        (run("a", "xfail", "hang"), run("a", "xpass"), "fix", PASSED),
+        (run("a"), run("a", launches=LARGER), "changed", PASSED),
+        (run("a"), run("a", "skip"), "missing", FAILED),
+        (run("a"), run("both"), "missing", FAILED),
+        (run("a"), run("a", gpu="rx6800"), "missing", FAILED),
+        (run("both"), run("a"), "new", PASSED),
+        (run("both"), run("a", "fail", "hang"), "regression", FAILED),
+    ],
+)
+def test_compare_classifies_a_change(
+    scratchcheck: Scratchcheck, save: Save, old: Json, new: Json, kind: str | None, code: int
+) -> None:
+    folders = save("old", run("both"), old), save("new", run("both"), new)
+    changes = scratchcheck("compare", *folders, "--json", code=code).json()["changes"]
+    assert [c["kind"] for c in changes if c["gpu"] == "mi210"] == ([kind] if kind else [])
+    scratchcheck("compare", *folders, "--strict", code=FAILED if kind else PASSED)
+
+
+def test_compare_holds_the_simulator_against_a_card_only_when_asked(
+    scratchcheck: Scratchcheck, save: Save
+) -> None:
+    device = {"target": "gfx90a", "cus": 104}
+    simulated = save("simulated", run("a", device=device))
+    card = save("card", run("a", gpu="gfx90a", simulated=False, device=device, launches=LARGER))
+
+    assert "--allow-mixed" in scratchcheck("compare", simulated, card, code=BAD_INPUT).stderr
+    text = scratchcheck("compare", simulated, card, "--allow-mixed").stdout
+    assert "mi210 -> gfx90a  a: pass -> pass" in text
+    assert "step 1: primary, 4096 bytes -> use-once, 8192 bytes" in text
