@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* Whatever results are accepted must also be safe to report and compare, and read back. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/memory.h"
+#include "driver/report/comparison.h"
+#include "driver/report/junit.h"
+#include "driver/report/matrix_formats.h"
+#include "driver/report/results_json.h"
+
+static void write_reports(struct results *results, FILE *stream)
+{
+    struct error error;
+    struct matrix matrix;
+    struct comparison comparison;
+    results_write_junit(results, stream);
+    if (!matrix_build(&matrix, &(struct results_list){results, 1}, NULL, &error))
+        return;
+    matrix_write_terminal(&matrix, stream);
+    matrix_write_json(&matrix, stream);
+    matrix_write_markdown(&matrix, stream);
+    matrix_write_html(&matrix, stream);
+    if (comparison_make(&comparison, &matrix, &matrix, true, &error)) {
+        comparison_write_terminal(&comparison, stream);
+        comparison_write_json(&comparison, stream);
+    }
+    comparison_free(&comparison);
+    matrix_free(&matrix);
+}
+
+static void write_and_read_back(struct results *results)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = memory_require(open_memstream(&text, &length));
+    results_write_json(results, stream);
+    fflush(stream);
+    struct error error;
+    struct results again;
+    if (!results_parse("again", text, length, &again, &error) ||
+        again.run_count != results->run_count)
+        abort();
+    results_free(&again);
+    write_reports(results, stream);
+    fclose(stream);
+    free(text);
+}
+
+/* A form feed parts the results from a journal. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *text = (const char *)data;
+    const char *mark = memchr(text, '\f', size);
+    const size_t length = mark ? (size_t)(mark - text) : size;
+    struct error error;
+    struct results results;
+    if (!results_parse("results", text, length, &results, &error))
+        return 0;
+    results.folder = text_copy("folder");
+    if (mark)
+        results_parse_journal("journal", mark + 1, size - length - 1, &results, &error);
+    write_and_read_back(&results);
+    results_free(&results);
+    return 0;
+}
