@@ -92,7 +92,7 @@ static int devices_main(int argc, char **argv)
 
 const struct command devices_command = {
     .name = "devices",
-    .summary = "show agents, memory pools, links and scratch limits",
+    .summary = "Show agents, memory pools, links and scratch limits",
     .example = "scratchcheck devices --sim mi300x+rx7900xtx\n"
                "scratchcheck devices --save-profile my-machine",
     .shared = SHARED_MACHINE | SHARED_POLICY | SHARED_JSON,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/clock.h"
+#include "common/fault.h"
 #include "common/random.h"
 #include "driver/base/memory.h"
 #include "driver/worker/facts.h"
@@ -68,6 +69,12 @@ static void fill_randomly(unsigned char *bytes, size_t count)
     }
 }
 
+static void flip_a_bit(const struct copies *copies, unsigned char *device)
+{
+    size_t middle = copies->bytes / 2;
+    REQUIRE_HIP(hipMemsetAsync, device + middle, copies->expected[middle] ^ 1, 1, copies->stream);
+}
+
 static void check_copies(const struct copies *copies)
 {
     fill_randomly(copies->expected, copies->bytes);
@@ -79,6 +86,8 @@ static void check_copies(const struct copies *copies)
                           "a copy to the device and back");
 
     copy(copies, copies->device[1], copies->device[0], HIP_MEMCPY_DEVICE_TO_DEVICE);
+    if (fault_from_environment() == FAULT_FLIP_BIT)
+        flip_a_bit(copies, copies->device[1]);
     read_back_and_compare(copies, copies->device[1], HIP_MEMCPY_DEVICE_TO_HOST,
                           "a copy within the device");
 }

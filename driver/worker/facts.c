@@ -47,9 +47,10 @@ void facts_check_failed(const struct failed_check *check)
 }
 
 static void begin_failed_call(struct fact *fact, const char *call, unsigned status,
-                              const char *message)
+                              const char *message, bool expected)
 {
     facts_begin(fact, "call-failed");
+    fact_flag(fact, "expected", expected || (current_step && current_step->may_fail));
     fact_text(fact, "call", call);
     fact_number(fact, "status", status);
     fact_text(fact, "message", message);
@@ -58,8 +59,7 @@ static void begin_failed_call(struct fact *fact, const char *call, unsigned stat
 void facts_wanted_failure(const char *call, hsa_status_t status)
 {
     struct fact fact;
-    begin_failed_call(&fact, call, status, hsa_status_text(status));
-    fact_flag(&fact, "expected", true);
+    begin_failed_call(&fact, call, status, hsa_status_text(status), true);
     facts_write(&fact);
 }
 
@@ -102,7 +102,7 @@ void require_hip(const char *call, hipError_t status)
     if (status == HIP_OK)
         return;
     struct fact fact;
-    begin_failed_call(&fact, call, status, hip.hipGetErrorName(status));
+    begin_failed_call(&fact, call, status, hip.hipGetErrorName(status), false);
     leave_after(&fact, WORKER_CALL_FAILED);
 }
 
@@ -111,7 +111,7 @@ void require_hsa(const char *call, hsa_status_t status)
     if (status == HSA_STATUS_SUCCESS)
         return;
     struct fact fact;
-    begin_failed_call(&fact, call, status, hsa_status_text(status));
+    begin_failed_call(&fact, call, status, hsa_status_text(status), false);
     leave_after(&fact, WORKER_CALL_FAILED);
 }
 
@@ -120,7 +120,7 @@ void require_launch(const char *call, hipError_t status, uint64_t launch)
     if (status == HIP_OK)
         return;
     struct fact fact;
-    begin_failed_call(&fact, call, status, hip.hipGetErrorName(status));
+    begin_failed_call(&fact, call, status, hip.hipGetErrorName(status), false);
     fact_number(&fact, "launch", launch);
     leave_after(&fact, WORKER_CALL_FAILED);
 }

@@ -30,6 +30,13 @@ static enum kernel_id kernel_of(const struct plan_launch *launch)
     return id;
 }
 
+static _Noreturn void cannot_load(const struct module *module, enum kernel_id kernel,
+                                  const struct error *cause)
+{
+    worker_broken("cannot load %s on agent %u (%s): %s", kernel_table[kernel].symbol,
+                  module->gpu->index, module->gpu->agent->name, cause->message);
+}
+
 static void load(struct module *module, enum kernel_id kernel)
 {
     const struct gpu *gpu = module->gpu;
@@ -38,18 +45,25 @@ static void load(struct module *module, enum kernel_id kernel)
 
     struct error error;
     if (!platform->pick_code(&module->code, gpu->agent, module->wave, &error))
-        worker_broken("cannot load %s on agent %u (%s): %s", kernel_table[kernel].symbol,
-                      gpu->index, gpu->agent->name, error.message);
+        cannot_load(module, kernel, &error);
 
     const void *image = module->code.image;
     if (module->resized_frame) {
         module->resized_image =
             platform->resize_frame(&module->code, module->resized_frame, &error);
         if (!module->resized_image)
-            worker_broken("%s: %s", module->code.path, error.message);
+            cannot_load(module, kernel, &error);
         image = module->resized_image;
     }
-    REQUIRE_HIP(hipModuleLoadData, &module->handle, image);
+
+    /* Only loading tells whether a runtime knows generic targets. */
+    hipError_t status = hip.hipModuleLoadData(&module->handle, image);
+    if (status == HIP_ERROR_NO_BINARY_FOR_GPU) {
+        error_set(&error, "this runtime does not accept %s; build with GPU_TARGETS=%s",
+                  module->code.path, isa_processor(gpu->agent->isa).name);
+        cannot_load(module, kernel, &error);
+    }
+    require_hip("hipModuleLoadData", status);
 }
 
 static const struct module *find_or_load(struct module wanted, enum kernel_id kernel)

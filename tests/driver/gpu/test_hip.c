@@ -19,6 +19,7 @@ static void constants_and_sizes_match(void **state)
     assert_int_equal(HIP_OK, hipSuccess);
     assert_int_equal(HIP_ERROR_OUT_OF_MEMORY, hipErrorOutOfMemory);
     assert_int_equal(HIP_ERROR_NO_DEVICE, hipErrorNoDevice);
+    assert_int_equal(HIP_ERROR_NO_BINARY_FOR_GPU, hipErrorNoBinaryForGpu);
     assert_int_equal(HIP_LIMIT_STACK_SIZE, hipLimitStackSize);
     assert_int_equal(HIP_MEMCPY_HOST_TO_HOST, hipMemcpyHostToHost);
     assert_int_equal(HIP_MEMCPY_HOST_TO_DEVICE, hipMemcpyHostToDevice);

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: MIT
+"""What the worker promises about the runtime it loads and the steps it carries out."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from program import BROKEN, FAILED, RunOutcome, Scratchcheck
+
+WriteCase = Callable[[str, str], Path]
+
+
+def facts_of(outcome: RunOutcome, *kinds: str) -> list[dict[str, Any]]:
+    return [fact for fact in outcome.facts(outcome.runs[0]) if fact["fact"] in kinds]
+
+
+def test_another_rocr_in_the_way_is_broken(scratchcheck: Scratchcheck, tmp_path: Path) -> None:
+    chosen = Path(
+        scratchcheck("devices", "--sim", "mi210", "--json").json()["libraries"]["hsa"]["path"]
+    )
+    (tmp_path / "intruder.so").write_bytes(chosen.read_bytes())
+    script = 'LD_PRELOAD="$LD_PRELOAD:./intruder.so" LD_LIBRARY_PATH="$LD_LIBRARY_PATH:$0" "$@"'
+    launcher = shlex.join(["sh", "-c", script, str(chosen.parent)])
+    outcome = scratchcheck("devices", "--sim", "mi210", "--launcher", launcher, code=BROKEN)
+    assert "intruder.so instead of" in outcome.stderr
+
+
+def test_a_held_kernel_outlasts_other_launches_and_delays_settling(
+    scratchcheck: Scratchcheck, write_case: WriteCase
+) -> None:
+    case = write_case(
+        "held",
+        """
+        about: One stream finishes while another's kernel is held.
+        steps:
+          - launch: {frame: 64, grid: 1, stream: quick}
+          - launch: {frame: 64, grid: 1, stream: held, hold-ms: 2000, wait: started}
+          - launch: {frame: 64, grid: 1, stream: quick}
+        """,
+    )
+    outcome = scratchcheck.run(case, "--sim", "mi210")
+    order = [fact.get("launch", "settled") for fact in facts_of(outcome, "result", "settled")]
+    assert order == [1, "settled", 3, 2, "settled"]
+
+
+def test_each_replay_of_a_graph_is_checked(
+    scratchcheck: Scratchcheck, write_case: WriteCase
+) -> None:
+    case = write_case(
+        "graph",
+        """
+        about: A graph runs twice.
+        steps:
+          - capture: pair
+            steps:
+              - launch: {frame: 64, grid: 2, results: device}
+              - launch: {kernel: medium, grid: 3}
+          - replay: pair
+          - replay: pair
+        """,
+    )
+    outcome = scratchcheck.run(case, "--sim", "rx7900xtx")
+    assert [fact["tag"] for fact in facts_of(outcome, "launch")] == [1, 2, 1, 2]
+    checked = [fact["words_checked"] for fact in facts_of(outcome, "result")]
+    assert checked == [2 * 64 * 16, 3 * 64 * 175] * 2
+
+
+def test_a_spoilt_copy_names_the_byte(scratchcheck: Scratchcheck, write_case: WriteCase) -> None:
+    case = write_case("copy", "about: Copies.\nsteps:\n  - copy: 4099\n")
+    outcome = scratchcheck.run(case, "--sim", "mi210", "--inject", "flip-bit", code=FAILED)
+    (finding,) = outcome.runs[0]["findings"]
+    assert finding["symptom"] == "copy-corrupted"
+    assert "byte 2049 of 4099" in finding["message"]
+
+
+def test_free_memory_that_cannot_be_had_is_a_finding(
+    scratchcheck: Scratchcheck, write_case: WriteCase
+) -> None:
+    case = write_case(
+        "fill", "about: Fills VRAM.\nsteps:\n  - fill-memory: {buffer: all, leave: 0}\n"
+    )
+    # HIP then refuses any allocation of 2 MiB, whatever it reports as free.
+    capped = {"GPU_SINGLE_ALLOC_PERCENT": "1"}
+    outcome = scratchcheck.run(case, "--sim", "mi210:vram_bytes=128MiB", env=capped, code=FAILED)
+    assert outcome.symptoms == {"free-memory-overstated"}
