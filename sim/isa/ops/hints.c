@@ -16,6 +16,10 @@ static const char *const hints[] = {
     "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)",
     "s_barrier_signal -1", /* the wave arrives at the s_barrier_wait that follows */
 
+    /* HIP arms this before a cooperative launch. Only ds_gws_barrier, which is refused, would see.
+     */
+    "ds_gws_init",
+
     "s_waitcnt",
     "s_waitcnt_depctr",
     "s_waitcnt_vscnt",
