@@ -27,18 +27,19 @@ static bool answer_files_create(struct answer_files *files, struct error *error)
 {
     const char *parent = getenv("TMPDIR");
     files->folder = text_format("%s/scratchcheck-XXXXXX", parent && *parent ? parent : "/tmp");
-    bool created = mkdtemp(files->folder) ||
-                   error_set(error, "%s: cannot create it: %s", files->folder, strerror(errno));
+    if (!mkdtemp(files->folder)) {
+        error_set(error, "%s: cannot create it: %s", files->folder, strerror(errno));
+        free(files->folder);
+        return false;
+    }
     files->record = text_format("%s/record.jsonl", files->folder);
     files->description = text_format("%s/description.json", files->folder);
-    return created;
+    return true;
 }
 
 static void answer_files_remove(struct answer_files *files)
 {
-    unlink(files->record);
-    unlink(files->description);
-    rmdir(files->folder);
+    folder_remove(files->folder);
     free(files->record);
     free(files->description);
     free(files->folder);
@@ -196,8 +197,9 @@ bool inventory_take(const struct inventory_source *source, struct inventory *inv
     struct answer_files files;
     struct process process;
     *why = EXIT_BROKEN;
-    bool taken = answer_files_create(&files, error) &&
-                 run_worker(source, &files, &process, error) &&
+    if (!answer_files_create(&files, error))
+        return false;
+    bool taken = run_worker(source, &files, &process, error) &&
                  read_answer(source, &files, &process.end, inventory, why, error);
     answer_files_remove(&files);
     return taken;
