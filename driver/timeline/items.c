@@ -67,16 +67,6 @@ uint32_t reader_dispatch(const struct reader *reader, uint32_t queue, uint64_t i
     return TIMELINE_NONE;
 }
 
-struct timeline_detail *reader_detail(struct reader *reader, uint32_t dispatch)
-{
-    struct timeline *timeline = reader->timeline;
-    uint32_t *detail = &timeline->dispatches[dispatch].detail;
-    if (*detail != TIMELINE_NONE)
-        return &timeline->details[*detail];
-    *detail = (uint32_t)timeline->detail_count;
-    return ARRAY_APPEND(timeline->details, timeline->detail_count);
-}
-
 struct timeline_problem *reader_add_problem(struct reader *reader, enum problem_kind kind)
 {
     struct timeline *timeline = reader->timeline;

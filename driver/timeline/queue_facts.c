@@ -56,6 +56,7 @@ static void read_queue_destroyed(struct reader *reader)
         return;
     struct timeline_queue *queue = &reader->timeline->queues[index];
     queue->destroyed_line = reader->line;
+    queue->destroyed_ns = reader->ns;
     /* One of the runtime's own queues may be given the address next. */
     const uint64_t address = reader->queue_states[index].address;
     if (index_map_get(&reader->queues_by_address, queue->process, address) == index)
@@ -152,7 +153,7 @@ static void read_packet(struct reader *reader)
         launch_join_packet(reader, field_number(reader, "tag"), index);
     if (field_exists(reader, "counters")) {
         const char *counters = field_text(reader, "counters");
-        struct timeline_detail *detail = reader_detail(reader, index);
+        struct timeline_detail *detail = timeline_add_detail(reader->timeline, index);
         detail->wants_waves = strstr(counters, COUNTER_WAVES) != NULL;
         detail->wants_valu_instructions = strstr(counters, COUNTER_VALU_INSTRUCTIONS) != NULL;
     }
@@ -169,7 +170,7 @@ static void read_completed(struct reader *reader)
         reader_fail(reader, "no earlier fact introduces packet %" PRIu64, index);
         return;
     }
-    struct timeline_detail *detail = reader_detail(reader, dispatch);
+    struct timeline_detail *detail = timeline_add_detail(reader->timeline, dispatch);
     detail->begin_ns = field_number(reader, "begin_ns");
     detail->end_ns = field_number(reader, "end_ns");
     detail->complete_ns = reader->ns;

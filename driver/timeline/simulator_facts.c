@@ -70,7 +70,7 @@ static void read_executed(struct reader *reader)
     if (dispatch == TIMELINE_NONE || timeline->dispatches[dispatch].detail == TIMELINE_NONE ||
         timeline->header.kernels_skipped)
         return;
-    struct timeline_detail *detail = reader_detail(reader, dispatch);
+    struct timeline_detail *detail = timeline_add_detail(reader->timeline, dispatch);
     detail->has_waves = detail->wants_waves;
     detail->has_valu_instructions = detail->wants_valu_instructions;
     detail->waves = field_number(reader, "waves");

@@ -208,3 +208,19 @@ struct dispatch_shape timeline_dispatch_shape(const struct timeline_dispatch *di
     }
     return shape;
 }
+
+const struct timeline_detail *timeline_detail(const struct timeline *timeline,
+                                              const struct timeline_dispatch *dispatch)
+{
+    static const struct timeline_detail none;
+    return dispatch->detail == TIMELINE_NONE ? &none : &timeline->details[dispatch->detail];
+}
+
+struct timeline_detail *timeline_add_detail(struct timeline *timeline, uint32_t dispatch)
+{
+    uint32_t *detail = &timeline->dispatches[dispatch].detail;
+    if (*detail != TIMELINE_NONE)
+        return &timeline->details[*detail];
+    *detail = (uint32_t)timeline->detail_count;
+    return ARRAY_APPEND(timeline->details, timeline->detail_count);
+}

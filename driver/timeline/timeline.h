@@ -74,6 +74,7 @@ struct timeline_queue {
     bool cooperative;
     bool intercepted; /* another tool rewrites its packets, so requests are joined by order */
     uint32_t created_line, destroyed_line;
+    uint64_t destroyed_ns;
     uint32_t error; /* the problem that stopped it */
 };
 
@@ -289,6 +290,11 @@ void timeline_free(struct timeline *timeline);
 const char *timeline_setting(const struct timeline_process *process, const char *name);
 /* The packet in the model's terms. An empty axis counts as 1. */
 struct dispatch_shape timeline_dispatch_shape(const struct timeline_dispatch *dispatch);
+/* All zeros if nothing was recorded. */
+const struct timeline_detail *timeline_detail(const struct timeline *timeline,
+                                              const struct timeline_dispatch *dispatch);
+/* The dispatch's, for filling in. It is added if there is none yet. */
+struct timeline_detail *timeline_add_detail(struct timeline *timeline, uint32_t dispatch);
 const char *operation_kind_name(enum operation_kind kind);
 
 #endif

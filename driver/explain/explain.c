@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/explain/explain.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "driver/base/exit_code.h"
+#include "driver/base/file.h"
+#include "driver/explain/inputs.h"
+#include "driver/explain/perfetto.h"
+#include "driver/explain/print.h"
+#include "driver/explain/replay.h"
+#include "driver/explain/rocprof_counters.h"
+#include "driver/explain/rocprof_file.h"
+#include "driver/explain/rocprof_scratch.h"
+
+bool explain_request_needs_one_record(const struct explain_request *request)
+{
+    return request->counter_files.count || request->perfetto_path || request->case_path;
+}
+
+static int explain_rocprof(const struct explain_request *request, const char *path,
+                           struct error *error)
+{
+    struct rocprof_scratch scratch = {0};
+    char *text = rocprof_text_read(path, error);
+    bool is_valid = text && rocprof_scratch_parse(path, text, &scratch, error);
+    if (is_valid && (explain_request_needs_one_record(request) || request->lists_dispatches))
+        is_valid =
+            error_set(error,
+                      "%s: rocprofv3's scratch trace has no dispatches, so --dispatches, "
+                      "--counters, --perfetto and --case need a record of 'scratchcheck trace'",
+                      path);
+    if (is_valid && request->json)
+        json_array_append_new(request->json, rocprof_scratch_json(&scratch, path));
+    else if (is_valid)
+        rocprof_scratch_print(&scratch, path, stdout);
+    rocprof_scratch_free(&scratch);
+    free(text);
+    return is_valid ? EXIT_PASSED : EXIT_BAD_INPUT;
+}
+
+static bool add_counters(struct timeline *timeline, const char *path, struct words *notes,
+                         struct error *error)
+{
+    struct counter_values values = {0};
+    char *text = rocprof_text_read(path, error);
+    bool is_valid = text && rocprof_counters_parse(path, text, &values, error);
+    if (is_valid) {
+        const struct counter_match match = counter_values_apply(&values, timeline);
+        words_add_format(notes,
+                         "Counters are from %s: %zu of its %zu dispatches are in the record.", path,
+                         match.matched, match.matched + match.unmatched);
+        is_valid = match.matched ||
+                   error_set(error,
+                             "%s: none of its dispatches has the kernel name, grid and block "
+                             "of one in the record",
+                             path);
+    }
+    counter_values_free(&values);
+    free(text);
+    return is_valid;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return b && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static int export_perfetto(const struct explanation *explanation, const char *path,
+                           struct error *error)
+{
+    struct output_file file;
+    if (!output_file_open(&file, path, error))
+        return EXIT_BAD_INPUT;
+    perfetto_write(explanation, file.stream);
+    return output_file_commit(&file, error) ? EXIT_PASSED : EXIT_BROKEN;
+}
+
+static int export_case(struct explanation *explanation, const char *path, struct error *error)
+{
+    struct test_case test_case;
+    struct output_file file;
+    int exit_code = EXIT_BAD_INPUT;
+    if (replay_build(explanation, &test_case, &explanation->notes, error) &&
+        output_file_open(&file, path, error)) {
+        case_write(&test_case, file.stream);
+        exit_code = output_file_commit(&file, error) ? EXIT_PASSED : EXIT_BROKEN;
+    }
+    case_free(&test_case);
+    return exit_code;
+}
+
+static int present(const struct explain_request *request, struct explanation *explanation,
+                   const char *path, struct error *error)
+{
+    int exit_code = EXIT_PASSED;
+    if (request->perfetto_path)
+        exit_code = export_perfetto(explanation, request->perfetto_path, error);
+    if (request->case_path && exit_code == EXIT_PASSED)
+        exit_code = export_case(explanation, request->case_path, error);
+    if (exit_code != EXIT_PASSED)
+        return exit_code;
+
+    const bool lists_dispatches = request->lists_dispatches || request->counter_files.count;
+    if (request->json)
+        json_array_append_new(request->json, explanation_json(explanation, path, lists_dispatches));
+    else
+        explanation_print(explanation, path, lists_dispatches, stdout);
+    return EXIT_PASSED;
+}
+
+static int explain_record(const struct explain_request *request, const char *path,
+                          struct error *error)
+{
+    if (is_same_file(path, request->perfetto_path) || is_same_file(path, request->case_path)) {
+        error_set(error, "%s: an export would replace the record", path);
+        return EXIT_BAD_INPUT;
+    }
+    struct timeline *timeline = timeline_read(path, error);
+    if (!timeline)
+        return EXIT_BAD_INPUT;
+    struct explanation explanation;
+    explanation_build(&explanation, timeline, request->policies, request->policy);
+    bool is_valid = true;
+    for (size_t i = 0; is_valid && i < request->counter_files.count; i++)
+        is_valid =
+            add_counters(timeline, request->counter_files.items[i], &explanation.notes, error);
+    const int exit_code = is_valid ? present(request, &explanation, path, error) : EXIT_BAD_INPUT;
+    explanation_free(&explanation);
+    timeline_free(timeline);
+    return exit_code;
+}
+
+int explain_file(const struct explain_request *request, const char *path, struct error *error)
+{
+    return (input_is_record(path) ? explain_record : explain_rocprof)(request, path, error);
+}

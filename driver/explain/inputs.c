@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/explain/inputs.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "driver/base/file.h"
+
+#define RECORD_PATTERN "*.jsonl"
+
+enum {
+    SAMPLE_BYTES = 256
+};
+
+/* Each is looked for only if the one before it is not found. */
+static const char *const patterns[] = {RECORD_PATTERN, "*scratch_memory_trace.csv",
+                                       "*_results.json"};
+
+static bool starts_with_mention(const char *path, const char *text)
+{
+    char sample[SAMPLE_BYTES];
+    FILE *stream = file_exists(path) ? fopen(path, "re") : NULL;
+    if (!stream)
+        return false;
+    const size_t length = fread(sample, 1, sizeof sample, stream);
+    fclose(stream);
+    return memmem(sample, length, text, strlen(text)) != NULL;
+}
+
+bool input_is_record(const char *path)
+{
+    return fnmatch(RECORD_PATTERN, path, 0) == 0 || starts_with_mention(path, "\"fact\"");
+}
+
+static int compare_names(const FTSENT **a, const FTSENT **b)
+{
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static bool add_matches(const char *folder, const char *pattern, struct words *files,
+                        struct error *error)
+{
+    char *const roots[] = {(char *)folder, NULL};
+    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
+    if (!walk)
+        return error_set(error, "cannot read %s: %s", folder, strerror(errno));
+    bool is_readable = true;
+    for (const FTSENT *entry = fts_read(walk); entry && is_readable; entry = fts_read(walk)) {
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+            is_readable =
+                error_set(error, "cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
+        else if (entry->fts_info == FTS_F && fnmatch(pattern, entry->fts_name, 0) == 0 &&
+                 !starts_with_mention(entry->fts_path, "\"origin\":\"probe\""))
+            words_add(files, entry->fts_path);
+    }
+    fts_close(walk);
+    return is_readable;
+}
+
+bool inputs_find(const char *path, struct words *files, struct error *error)
+{
+    if (!folder_exists(path)) {
+        words_add(files, path);
+        return true;
+    }
+    const size_t before = files->count;
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns && files->count == before; i++) {
+        if (!add_matches(path, patterns[i], files, error))
+            return false;
+    }
+    return files->count > before ||
+           error_set(error, "%s holds no record (" RECORD_PATTERN ") and no trace of rocprofv3",
+                     path);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* The files that a path given to explain stands for. */
+#ifndef DRIVER_EXPLAIN_INPUTS_H
+#define DRIVER_EXPLAIN_INPUTS_H
+
+#include "driver/base/words.h"
+
+/*
+ * A file stands for itself. A folder stands for the records in and below it, but for probes, or if
+ * it has none, for rocprofv3's scratch traces there. They are added in order of name.
+ */
+bool inputs_find(const char *path, struct words *files, struct error *error);
+/* Goes by how the file starts, so it says no to one that cannot be read. */
+bool input_is_record(const char *path);
+
+#endif
