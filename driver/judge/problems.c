@@ -26,6 +26,9 @@ static struct causes find_causes(const struct timeline *timeline)
         causes.queue_error |= problem->kind == PROBLEM_QUEUE_ERROR && !problem_is_refusal(problem);
         causes.violation |= problem->kind == PROBLEM_VIOLATION && problem->is_fatal;
     }
+    /* On a cooperative queue the runtime aborts by itself, and no queue error is recorded. */
+    for (size_t i = 0; i < timeline->operation_count; i++)
+        causes.refusal |= timeline->operations[i].failed;
     return causes;
 }
 
@@ -152,6 +155,16 @@ static const char *circumstances(const struct timeline *timeline)
     return "";
 }
 
+/* With neither events nor a queue error, only the runtime's last words tell of a refusal. */
+static bool take_logged_refusal(struct trial *trial, size_t launch)
+{
+    if (!(trial_expected_paths(trial, launch) & PATH_BIT(PATH_REFUSED)) ||
+        !strstr(trial->timeline->end.log_tail, "HSA_STATUS_ERROR_OUT_OF_RESOURCES"))
+        return false;
+    trial->verdict->launches[launch].path = PATH_REFUSED;
+    return true;
+}
+
 static void check_signal(struct trial *trial, const struct causes *causes)
 {
     const struct timeline_end *end = &trial->timeline->end;
@@ -159,11 +172,14 @@ static void check_signal(struct trial *trial, const struct causes *causes)
     char *assertion = log_line_with(end->log_tail, ": Assertion ");
     if (end->signal == SIGABRT && !assertion && any_cause(causes))
         return;
+    if (end->signal == SIGABRT && !assertion && take_logged_refusal(trial, launch))
+        return;
     char *fault = log_line_with(end->log_tail, "Memory access fault by GPU");
     const char *signal = strsignal(end->signal);
 
     if (end->signal == SIGABRT && assertion)
-        trial_find(trial, SYMPTOM_ASSERTION, launch, "the runtime failed an assertion: %s",
+        trial_find(trial, SYMPTOM_ASSERTION, launch, "the runtime failed an assertion%s: %s",
+                   circumstances(trial->timeline),
                    strstr(assertion, ": Assertion ") + strlen(": Assertion "));
     else if (end->signal == SIGABRT && fault)
         trial_find(trial, SYMPTOM_MEMORY_FAULT, launch, "%s", fault);

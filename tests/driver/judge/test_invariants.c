@@ -90,7 +90,8 @@ static void a_call_may_fail_only_if_the_case_wants_it_to(void **state)
     assert_contains(assert_finds(judge(), SYMPTOM_CALL_FAILED)->message, "hipStreamCreate");
 
     script_begin((struct script_setup){0});
-    script_fact("launch", "'launch':0,'frame':200000,'expect':'refused','grid':[1,1,1],'block':[1,1,1]");
+    script_fact("launch",
+                "'launch':0,'frame':200000,'expect':'refused','grid':[1,1,1],'block':[1,1,1]");
     script_fact("call-failed", "'call':'hipModuleLaunchKernel','launch':0");
     script_fact("end", "'exit_code':1");
     assert_passes(script_judge());
@@ -108,11 +109,27 @@ static void a_refusal_needs_a_cause(void **state)
     assert_int_equal(judge()->launches[0].path, PATH_REFUSED);
 }
 
+static void a_refusal_explains_an_abort_that_has_no_queue_error(void **state)
+{
+    unsigned launch = begin_with_pending(131060);
+    script_alloc_start(launch);
+    script_fact("event",
+                "'queue':1,'operation':'alloc','edge':'end','index':0,'bytes':1,'failed':true");
+    script_die(SIGABRT, "");
+    assert_passes(judge());
+
+    script_begin((struct script_setup){.version = ROCM_6_0});
+    script_submit((struct script_launch){.frame = 131060, .keys = "'expect':'refused',"});
+    script_die(SIGABRT, "Queue inactivated: HSA_STATUS_ERROR_OUT_OF_RESOURCES");
+    assert_passes(judge());
+}
+
 static void refuse_with_no_memory(const char *launch_keys)
 {
     script_begin((struct script_setup){0});
     script_fact("memory", "'free_bytes':4096");
-    script_refuse(script_submit((struct script_launch){.frame = USE_ONCE_FRAME, .keys = launch_keys}));
+    script_refuse(
+        script_submit((struct script_launch){.frame = USE_ONCE_FRAME, .keys = launch_keys}));
 }
 
 static void full_memory_excuses_a_refusal_but_not_a_hang(void **state)
@@ -133,7 +150,8 @@ static void full_memory_excuses_a_refusal_but_not_a_hang(void **state)
 static void a_request_must_wait_for_use_once_scratch_to_come_back(void **state)
 {
     script_begin((struct script_setup){0});
-    script_alloc(script_submit((struct script_launch){1, 16016, .groups = 10000}), true, 3411279872, 3328);
+    script_alloc(script_submit((struct script_launch){1, 16016, .groups = 10000}), true, 3411279872,
+                 3328);
     script_refuse(script_submit((struct script_launch){2, 16016, .groups = 10000}));
     script_die(SIGABRT, "");
     assert_int_equal(assert_finds(judge(), SYMPTOM_REFUSED_INSTEAD_OF_WAITING)->launch, 1);
@@ -257,7 +275,8 @@ static void use_once_scratch_is_returned_exactly_once(void **state)
     script_alloc(launch, true, USE_ONCE_BYTES, SLOTS);
     script_use_once(1);
     script_complete(launch);
-    assert_contains(assert_finds(finish_and_judge(), SYMPTOM_USE_ONCE_NOT_RETURNED)->message, "next request");
+    assert_contains(assert_finds(finish_and_judge(), SYMPTOM_USE_ONCE_NOT_RETURNED)->message,
+                    "next request");
 
     script_begin((struct script_setup){0});
     script_use_once(1);
@@ -300,6 +319,7 @@ int main(void)
         cmocka_unit_test(a_violation_that_the_simulator_survives_hides_nothing),
         cmocka_unit_test(a_call_may_fail_only_if_the_case_wants_it_to),
         cmocka_unit_test(a_refusal_needs_a_cause),
+        cmocka_unit_test(a_refusal_explains_an_abort_that_has_no_queue_error),
         cmocka_unit_test(full_memory_excuses_a_refusal_but_not_a_hang),
         cmocka_unit_test(a_request_must_wait_for_use_once_scratch_to_come_back),
         cmocka_unit_test(the_packet_must_carry_the_whole_frame),

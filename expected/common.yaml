@@ -1,0 +1,93 @@
+# What holds on every GPU, or on a whole family. docs/findings.md describes each failure.
+format: 1
+
+known-failures:
+  - cases: pressure/two-use-once-streams
+    releases: [6.0, 6.1, 6.3, 6.4, 7.2]
+    symptom: refused-instead-of-waiting
+    reason: ROCr never arms its wait for use-once scratch, so the second request fails at once.
+
+  - cases: pressure/failure-after-queue-destroyed
+    releases: [6.1, 6.3, 6.4, 7.2]
+    symptom: crash
+    message: after a queue was destroyed
+    reason: ROCr keeps destroyed queues in a list that a failing allocation walks.
+
+  - cases: [pressure/reduced-occupancy]
+    gpus: [gfx942]
+    releases: [6.0, 6.1, 6.3, 6.4, 7.2]
+    assertions: false
+    simulated: true
+    symptom: uneven-wave-count
+    reason: &uneven ROCr lowers occupancy to a wave count that the engines cannot share equally.
+  - cases: [pressure/reduced-occupancy]
+    gpus: [gfx942]
+    releases: [6.0, 6.1, 6.3, 6.4, 7.2]
+    assertions: true
+    symptom: assertion
+    message: Invalid scratch wave count
+    reason: *uneven
+
+  - cases: boundaries/wide-wave-over-maximum
+    gpus: &narrow-field [gfx10??, gfx11??]
+    releases: [6.0, 6.1, 6.3, 6.4, 7.2]
+    assertions: false
+    simulated: true
+    symptom: wave-size-too-small
+    reason: &wide ROCr checks a wave64 frame as if it were wave32, and WAVESIZE overflows.
+  - cases: boundaries/wide-wave-over-maximum
+    gpus: *narrow-field
+    releases: [6.0, 6.1, 6.3, 6.4, 7.2]
+    assertions: true
+    symptom: assertion
+    message: WAVESIZE Overflow
+    reason: *wide
+
+  - cases: kernels/deep-stack
+    releases: [6.0, 6.1, 6.3]
+    symptom: frame-shortened
+    message: cut to 16384 bytes
+    reason: HIP cuts a dynamic stack to 16 KiB after accepting a larger limit.
+
+  - cases: queues/lagging-read-index
+    releases: [6.1, 6.3]
+    symptom: stray-allocation
+    reason: &lagging ROCr sizes scratch from the packet at the read index, which can lag.
+  - cases: queues/lagging-read-index
+    releases: [6.0, 6.1, 6.3]
+    symptom: wave-size-too-small
+    message: gives it 0
+    reason: *lagging
+
+  - cases: reclaim/default-limit
+    releases: [6.1, 6.3]
+    gpus: [mi300x]
+    symptom: path-not-reached
+    reason: The default async limit is worked out in 32 bits, and is 0 with eight XCCs.
+
+  - cases: [settings/async-reclaim-off, settings/values/enable-async-reclaim@value=0]
+    releases: [6.4, 7.2]
+    assertions: true
+    symptom: assertion
+    message: Asynchronous scratch reclaim capability not set
+    reason: ROCr asserts that async reclaim has not been switched off.
+
+  - cases: reclaim/under-use-once-kernel
+    releases: [7.2]
+    assertions: true
+    symptom: assertion
+    message: "while returning scratch: `scratch.main_queue_base' failed"
+    reason: A reclaim releases use-once scratch, and the firmware's return releases it again.
+
+  - cases: pressure/queue-creation-fails
+    releases: [7.2]
+    assertions: true
+    symptom: assertion
+    message: "an assertion: `scratch.main_queue_base' failed"
+    reason: When a queue cannot be created, ROCr releases scratch that it never acquired.
+
+flakes:
+  - cases: queues/request-ids
+    releases: [6.1, 6.3]
+    symptom: wrong-dispatch-id
+    reason: ALLOC END rereads the live read index after the queue has restarted.
