@@ -10,6 +10,7 @@
 #include "driver/base/memory.h"
 #include "driver/case/footprint.h"
 #include "driver/case/language.h"
+#include "driver/gpu/kernel.h"
 #include "driver/stress/forecast.h"
 #include "driver/stress/menu.h"
 
@@ -30,8 +31,9 @@ enum {
     SOAK_POOL_DIVISOR = 32,
 
     /* Work is counted in words that a wave checks. A case's share takes as long as starting HIP. */
-    WORK_PER_CASE = 1500000,
-    WORK_PER_LAUNCH = 500000,
+    WORK_PER_CASE = 1000000,
+    WORK_PER_STEP = 450000,
+ WORK_PER_CAPTURED_LAUNCH = 20000,
     WORK_TO_START_A_WAVE = 16,
     WORK_TO_START_A_LAUNCH = 2000,
     WORK_PER_HELD_MS = 1000,
@@ -44,6 +46,7 @@ struct draft {
     const struct menu_item *menu;
     uint64_t max_bound_bytes; /* for one launch */
     uint64_t work_left;
+    uint64_t captured_work;
     size_t safe_steps; /* what may end the process comes after these, so that it wastes little */
 };
 
@@ -52,6 +55,7 @@ struct place {
     struct steps *steps;
     uint64_t runs; /* how often it will be carried out */
     unsigned nesting;
+    bool is_captured;
 };
 
 static bool chance(struct draft *draft, unsigned percent)
@@ -95,17 +99,30 @@ static bool evaluate(const struct draft *draft, const struct step *step, struct 
 
 static uint64_t launch_work(const struct draft *draft, const struct plan_launch *launch)
 {
+    /* These take several instructions, or a scattered access, for each word. */
+    static const uint64_t extra_per_word[KERNEL_COUNT + 1] = {
+        [KERNEL_SHORT] = 3, [KERNEL_BYTE] = 7, [KERNEL_GENERIC] = 3, [KERNEL_DIVERGENT] = 15};
     const struct dispatch_shape shape = launch_shape(launch);
     const uint64_t waves = sizing_demand(&draft->forecast.rules.gpu, &shape).waves;
+    const uint64_t words = launch_touched_bytes(launch) / sizeof(uint32_t);
     return WORK_TO_START_A_LAUNCH + launch->hold_ms * WORK_PER_HELD_MS +
-           waves * (WORK_TO_START_A_WAVE + launch_touched_bytes(launch) / sizeof(uint32_t));
+           waves * (WORK_TO_START_A_WAVE + words * (1 + extra_per_word[kernel_find(launch->kernel)]));
+}
+
+/* A replay is charged for every graph. */
+static uint64_t step_work(const struct draft *draft, const struct plan_step *step)
+{
+    if (step->action == ACTION_LAUNCH)
+        return launch_work(draft, &step->launch);
+    return step->action == ACTION_REPLAY ? draft->captured_work : 0;
 }
 
 static bool is_affordable(const struct draft *draft, const struct place *place,
-                          const struct plan_launch *launch)
+                          const struct plan_step *step)
 {
-    const uint64_t work = launch_work(draft, launch) * place->runs;
-    return work <= draft->work_left && work / draft->generator->weight <= WORK_PER_LAUNCH;
+    const uint64_t work = step_work(draft, step) * place->runs;
+    const uint64_t share = place->is_captured ? WORK_PER_CAPTURED_LAUNCH : WORK_PER_STEP;
+    return work <= draft->work_left && work / draft->generator->weight <= share;
 }
 
 /* A launch that is refused even on an idle GPU would only end the process early. */
@@ -125,11 +142,11 @@ static uint64_t rate_launch(const struct draft *draft, const struct place *place
     struct plan_step planned;
     if (!evaluate(draft, step, &planned))
         return UINT64_MAX;
-    if (!is_affordable(draft, place, &planned.launch)) {
+    if (!is_affordable(draft, place, &planned)) {
         arguments_set(&step->arguments, "touch", "%s", launch_touch_name(LAUNCH_TOUCH_EDGES));
         planned.launch.touch = LAUNCH_TOUCH_EDGES;
     }
-    if (!is_affordable(draft, place, &planned.launch) || !can_succeed(draft, &planned.launch))
+    if (!is_affordable(draft, place, &planned) || !can_succeed(draft, &planned.launch))
         return UINT64_MAX;
     struct forecast trial = draft->forecast;
     const struct launch_forecast forecast = forecast_launch(&trial, &planned);
@@ -162,11 +179,15 @@ static void add_steps(struct draft *draft, const struct place *place, uint64_t c
 static void account_for(struct draft *draft, const struct place *place,
                         const struct plan_step *planned)
 {
+    if (place->is_captured) {
+        draft->captured_work += step_work(draft, planned);
+        return;
+    }
+    draft->work_left -= step_work(draft, planned) * place->runs;
     if (planned->action != ACTION_LAUNCH) {
         forecast_step(&draft->forecast, planned);
         return;
     }
-    draft->work_left -= launch_work(draft, &planned->launch) * place->runs;
     ++*coverage_count(&draft->generator->coverage,
                       forecast_launch(&draft->forecast, planned).situation);
 }
@@ -175,7 +196,7 @@ static void account_for(struct draft *draft, const struct place *place,
 static bool fill_block(struct draft *draft, const struct place *place, struct step *block,
                        const struct plan_step *planned)
 {
-    struct place inside = {&block->body, place->runs, place->nesting + 1};
+    struct place inside = {&block->body, place->runs, place->nesting + 1, block->action == ACTION_CAPTURE};
     if (block->action == ACTION_REPEAT)
         inside.runs *= planned->times;
     if (block->action == ACTION_SPAWN)
@@ -195,7 +216,7 @@ static bool try_step(struct draft *draft, const struct place *place)
         kept = choose_launch(draft, place, item->offers, step);
     else
         menu_draw_arguments(item->offers, &draft->generator->random, &step->arguments);
-    kept = kept && evaluate(draft, step, &planned) &&
+    kept = kept && evaluate(draft, step, &planned) && is_affordable(draft, place, &planned) &&
            (action_forms[step->action].has_body ? fill_block(draft, place, step, &planned)
                                                 : is_runnable(draft, NULL));
     if (kept)
