@@ -45,9 +45,9 @@ KERNEL scratchcheck_twin(kernel_arguments arguments)
 /* It writes all of its private segment, so it can have no spill or call. The build checks. */
 KERNEL scratchcheck_any_size(kernel_arguments arguments)
 {
-    word placeholder[ABI_PLACEHOLDER_WORDS];
-    fast_frame frame{whole_frame(placeholder, arguments.words)};
-    run_lane(arguments, frame, frame);
+    with_whole_frame(arguments.words, [&](word *words) {
+        run_lane(arguments, fast_frame{words}, fast_frame{words});
+    });
 }
 
 KERNEL scratchcheck_no_scratch(kernel_arguments arguments)

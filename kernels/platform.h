@@ -80,13 +80,14 @@ INLINE void keep_in_memory(word *array)
  * The whole private segment, whatever size the host wrote into the descriptor. Starting from
  * address 0 leaves no word out, wherever a compiler puts the placeholder.
  */
-INLINE word *whole_frame(word *placeholder, word)
+template <class Use> INLINE void with_whole_frame(word, Use use)
 {
+    word placeholder[ABI_PLACEHOLDER_WORDS];
     keep_in_memory(placeholder);
     word start = 0;
     asm volatile("" : "+s"(start));
     /* A base known to be small and aligned lets offsets fold into the instructions. */
-    return (word *)(private_word *)(unsigned long)(start & 0xff0);
+    use((word *)(private_word *)(unsigned long)(start & 0xff0));
 }
 
 #else
@@ -149,9 +150,9 @@ INLINE void keep_in_memory(word *array)
 }
 
 /* A cubin's frame cannot be rewritten, so the host raises the stack limit instead. */
-INLINE word *whole_frame(word *, word words)
+template <class Use> INLINE void with_whole_frame(word words, Use use)
 {
-    return (word *)alloca(words * sizeof(word));
+    use((word *)alloca(words * sizeof(word)));
 }
 
 #endif

@@ -85,7 +85,8 @@ struct lane_tally pattern_check(const struct pattern *pattern, const struct lane
                                 uint32_t stamp, uint32_t runs)
 {
     struct lane_tally tally = {0};
-    for (uint32_t lane = 0; lane < pattern->lanes; lane++) {
+    uint32_t sum = pattern_sum(pattern, 0), sum_step = pattern_sum(pattern, 1) - sum;
+    for (uint32_t lane = 0; lane < pattern->lanes; lane++, sum += sum_step) {
         const struct lane_report *report = &reports[lane];
         if (report->stamp != stamp || report->runs < runs) {
             count_lane(&tally.missing, lane);
@@ -93,7 +94,7 @@ struct lane_tally pattern_check(const struct pattern *pattern, const struct lane
         }
         if (report->runs > runs)
             count_lane(&tally.repeated, lane);
-        if (report->mismatched || report->sum != pattern_sum(pattern, lane))
+        if (report->mismatched || report->sum != sum)
             count_lane(&tally.bad, lane);
         if (report->overlap > tally.overlap)
             tally.overlap = report->overlap;
