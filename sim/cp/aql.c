@@ -290,6 +290,8 @@ static bool run_kernel(struct aql_queue *queue)
     struct wave_fault fault;
     const enum dispatch_state state = dispatch_step(queue->dispatch, &fault);
     check_still_bound(queue);
+    if (queue->binding.use_once)
+        queue->common.gpu->use_once_busy_ns = clock_now_ns();
     if (state == DISPATCH_FAULTED)
         raise_wave_fault(queue, &fault);
     else if (state == DISPATCH_DONE)

@@ -29,6 +29,7 @@ struct gpu {
     struct memory *memory;
     struct events *events;
     struct isa *isa; /* made for the first kernel */
+    uint64_t use_once_busy_ns; /* when a kernel last ran on use-once scratch */
 };
 
 struct gpu gpu_describe(const struct settings *settings, unsigned index);

@@ -115,7 +115,7 @@ static bool claim(const struct handshake *handshake, struct amd_queue *queue,
 static bool signal_runtime(struct handshake *handshake, const struct gpu *gpu,
                            const struct amd_queue *queue, int64_t value)
 {
-    handshake->answer_due_ns = clock_now_ns() + ANSWER_DEADLINE_SECONDS * NS_PER_SECOND;
+    handshake->signalled_ns = clock_now_ns();
     return gpu_signal_raise(gpu, SHARED_LOAD(queue->inactive_signal), value);
 }
 
@@ -164,11 +164,18 @@ void handshake_return(struct handshake *handshake, const struct gpu *gpu, struct
     handshake_poll(handshake, gpu, queue);
 }
 
+static bool is_overdue(uint64_t since_ns)
+{
+    return clock_now_ns() - since_ns > ANSWER_DEADLINE_SECONDS * NS_PER_SECOND;
+}
+
+/* A runtime may rightly keep a queue waiting for use-once scratch that another is still using. */
 static void check_deadline(struct handshake *handshake, const struct gpu *gpu)
 {
-    if (!gpu->settings->guards || clock_now_ns() < handshake->answer_due_ns)
+    if (!gpu->settings->guards || handshake->silence_reported ||
+        !is_overdue(handshake->signalled_ns) || !is_overdue(gpu->use_once_busy_ns))
         return;
-    handshake->answer_due_ns = UINT64_MAX;
+    handshake->silence_reported = true;
     report_violation(handshake->packet, VIOLATION_REQUEST_UNANSWERED,
                      "the runtime has neither restarted nor stopped the queue in %d s",
                      ANSWER_DEADLINE_SECONDS);

@@ -17,7 +17,8 @@ struct handshake {
     enum handshake_state state;
     struct packet_id packet;
     unsigned requests; /* for the packet at hand */
-    uint64_t answer_due_ns;
+    uint64_t signalled_ns;
+    bool silence_reported;
     uint64_t last_user[BINDING_KIND_COUNT];
     struct binding known[BINDING_KIND_COUNT]; /* as last seen and recorded */
 };

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "sim/cp/handshake.h"
 #include "tests/sim/cp/support_rig.h"
 #include "tests/unit.h"
@@ -150,7 +151,8 @@ static void a_request_must_be_answered_by_its_deadline(void **state)
     struct rig *rig = rig_open("mi210", (struct firmware_choices){0});
     struct gpu gpu = gpu_describe(&rig->settings, 0);
     gpu.memory = rig->memory;
-    struct handshake overdue = {.state = HANDSHAKE_ASKING};
+    gpu.use_once_busy_ns = clock_now_ns() - 60 * NS_PER_SECOND;
+    struct handshake overdue = {.state = HANDSHAKE_ASKING, .signalled_ns = gpu.use_once_busy_ns};
     SHARED_STORE(rig->spare->inactive.value, INACTIVE_NEED_SCRATCH);
 
     FILE *log = tmpfile();
