@@ -20,10 +20,10 @@ add_compile_options(-UNDEBUG)
 include_directories("${PROJECT_SOURCE_DIR}")
 
 enable_testing()
-include(cmake/Sanitizers.cmake)
 include(cmake/Layout.cmake)
 include(cmake/Libraries.cmake)
 include(cmake/Rocm.cmake)
+include(cmake/Sanitizers.cmake)
 
 foreach(part IN ITEMS common kernels sim tap driver)
   add_subdirectory(${part})

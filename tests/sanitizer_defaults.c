@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/* Linked into everything in a sanitized build, so that it runs with nothing set up. */
+
+#define HOOK __attribute__((visibility("default"))) const char *
+
+/* No command of ours exits with this, so no test can take a report for the failure it expects. */
+#define EXIT_CODE "exitcode=86"
+
+HOOK __asan_default_options(void);
+HOOK __lsan_default_options(void);
+HOOK __lsan_default_suppressions(void);
+HOOK __ubsan_default_options(void);
+HOOK __tsan_default_options(void);
+HOOK __tsan_default_suppressions(void);
+
+/* The simulator and the tap are preloaded, so they come before ASan's own library. */
+HOOK __asan_default_options(void)
+{
+    return EXIT_CODE ":verify_asan_link_order=0";
+}
+
+HOOK __lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+
+HOOK __lsan_default_suppressions(void)
+{
+    return "leak:libamdhip64\n"
+           "leak:libhsa-runtime64\n"
+           "leak:libamd_comgr\n"
+           "leak:libLLVM\n"
+           "leak:operator new\n";
+}
+
+HOOK __ubsan_default_options(void)
+{
+    return EXIT_CODE ":print_stacktrace=1";
+}
+
+HOOK __tsan_default_options(void)
+{
+    return EXIT_CODE;
+}
+
+/* The runtime is not instrumented, so TSan cannot see how it orders its own accesses. */
+HOOK __tsan_default_suppressions(void)
+{
+    return "called_from_lib:libamdhip64.so\n"
+           "called_from_lib:libhsa-runtime64.so\n";
+}
