@@ -36,6 +36,7 @@ enum {
     HIP_MEMCPY_HOST_TO_DEVICE = 1,
     HIP_MEMCPY_DEVICE_TO_HOST = 2,
     HIP_MEMCPY_DEVICE_TO_DEVICE = 3,
+    HIP_SCHEDULE_BLOCKING = 4,
     HIP_STREAM_NON_BLOCKING = 1,
     HIP_CAPTURE_RELAXED = 2,
 };
@@ -48,6 +49,7 @@ enum {
     X(hipRuntimeGetVersion, (int *))                                                               \
     X(hipGetDeviceCount, (int *))                                                                  \
     X(hipSetDevice, (int))                                                                         \
+    X(hipSetDeviceFlags, (unsigned))                                                               \
     X(hipDeviceGetPCIBusId, (char *, int, int))                                                    \
     X(hipDeviceGetUuid, (hipUUID *, int))                                                          \
     X(hipDeviceGetLimit, (size_t *, unsigned))                                                     \

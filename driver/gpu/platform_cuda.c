@@ -52,7 +52,7 @@ static struct {
 #define OWN(name) {#name, (void **)&cuda.name}
 #define AS_HIP(name, hip_name) {#name, (void **)&hip.hip_name}
 
-/* CU masks have no counterpart, so that entry stays NULL. */
+/* CU masks have no counterpart, so that entry stays NULL, as do those that only ROCm calls. */
 static const struct library_symbol symbols[] = {
     OWN(cuInit),
     OWN(cuGetErrorName),

@@ -58,12 +58,21 @@ static enum platform_state explain_no_device(const struct agent_list *agents, st
     return PLATFORM_NO_GPU;
 }
 
+/* HIP spins by default, which starves the scratch handler and a simulator on a small host. */
+static hipError_t sleep_while_waiting(int device)
+{
+    hipError_t status = hip.hipSetDevice(device);
+    return status == HIP_OK ? hip.hipSetDeviceFlags(HIP_SCHEDULE_BLOCKING) : status;
+}
+
 static enum platform_state start_hip(struct agent_list *agents, struct error *error)
 {
     int device_count = 0;
     hipError_t status = hip.hipGetDeviceCount(&device_count);
     if (status == HIP_ERROR_NO_DEVICE)
         return explain_no_device(agents, error);
+    for (int device = 0; status == HIP_OK && device < device_count; device++)
+        status = sleep_while_waiting(device);
     if (status != HIP_OK) {
         error_set(error, "HIP does not start: %s", hip.hipGetErrorName(status));
         return PLATFORM_BROKEN;

@@ -25,6 +25,7 @@ static void constants_and_sizes_match(void **state)
     assert_int_equal(HIP_MEMCPY_HOST_TO_DEVICE, hipMemcpyHostToDevice);
     assert_int_equal(HIP_MEMCPY_DEVICE_TO_HOST, hipMemcpyDeviceToHost);
     assert_int_equal(HIP_MEMCPY_DEVICE_TO_DEVICE, hipMemcpyDeviceToDevice);
+    assert_int_equal(HIP_SCHEDULE_BLOCKING, hipDeviceScheduleBlockingSync);
     assert_int_equal(HIP_STREAM_NON_BLOCKING, hipStreamNonBlocking);
     assert_int_equal(HIP_CAPTURE_RELAXED, hipStreamCaptureModeRelaxed);
 
