@@ -84,6 +84,22 @@ def test_a_wedged_gpu_stops_the_bisect(
     launcher = write_launcher('[ "$CASE" = probe ] || kill -SEGV $$')
     assert "wedged" in scratchcheck("bisect", *case, "--launcher", launcher, code=STOP).stdout
 
+    from_the_start = ("--launcher", write_launcher("sleep 1000"), "--timeout-multiplier", "0.002")
+    assert "wedged" in scratchcheck("bisect", *case, *from_the_start, code=STOP).stdout
+
+
+def test_a_runtime_that_can_launch_nothing_is_bad_and_no_wedged_gpu(
+    scratchcheck: Scratchcheck,
+    case: list[Argument],
+    write_launcher: Callable[[str], str],
+    fetched_rocm: Callable[[str], Path],
+) -> None:
+    launcher = write_launcher("""
+        case "$CASE $SCRATCHCHECK_HSA_LIBRARY" in probe*) ;; *rocm-6.1.0*) kill -SEGV $$ ;; esac
+    """)
+    options = ("--launcher", launcher, "--rocm", fetched_rocm("6.1.0"))
+    assert "crash" in scratchcheck("bisect", *case, *options, code=BAD).stdout
+
 
 @pytest.mark.parametrize(
     ("options", "code", "message"),

@@ -2,6 +2,7 @@
 """The report and compare commands."""
 
 import json
+import os
 from collections.abc import Callable
 from html.parser import HTMLParser
 from pathlib import Path
@@ -116,6 +117,18 @@ def test_text_stays_text_in_every_format(
         assert not line.startswith("# y")
         assert line.startswith("    ") or "<script" not in line.replace("\\<", "")
         assert not line.startswith("|") or line.replace("\\|", "").count("|") == 3
+
+
+def test_a_pipe_is_written_to_and_not_replaced(
+    scratchcheck: Scratchcheck, save: Save, tmp_path: Path
+) -> None:
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    scratchcheck("report", save("runs", run("a")), "--markdown", pipe)
+    assert os.read(reader, 4096).startswith(b"## scratchcheck: 1 pass")
+    assert pipe.is_fifo()
+    os.close(reader)
 
 
 @pytest.mark.parametrize(

@@ -101,13 +101,26 @@ static void output_file_release(struct output_file *file)
     *file = (struct output_file){0};
 }
 
+/* A device, a pipe, or a link such as /dev/stdout: replacing one would destroy it. */
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
+        return false;
+    return !S_ISLNK(status.st_mode) || strncmp(path, "/dev/", strlen("/dev/")) == 0;
+}
+
 bool output_file_open(struct output_file *file, const char *path, struct error *error)
 {
-    file->path = text_copy(path);
-    file->temporary_path = text_format("%s.%ld.partial", path, (long)getpid());
-    /* Create it afresh, so that a link left under that name cannot redirect the output. */
-    unlink(file->temporary_path);
-    file->stream = fopen(file->temporary_path, "wxe");
+    *file = (struct output_file){.path = text_copy(path)};
+    if (is_stream(path)) {
+        file->stream = fopen(path, "ae");
+    } else {
+        file->temporary_path = text_format("%s.%ld.partial", path, (long)getpid());
+        /* Create it afresh, so that a link left under that name cannot redirect the output. */
+        unlink(file->temporary_path);
+        file->stream = fopen(file->temporary_path, "wxe");
+    }
     if (file->stream)
         return true;
     error_set(error, "%s: cannot write: %s", path, strerror(errno));
@@ -118,12 +131,12 @@ bool output_file_open(struct output_file *file, const char *path, struct error *
 bool output_file_commit(struct output_file *file, struct error *error)
 {
     const bool had_error = ferror(file->stream) != 0;
-    const bool written =
-        fclose(file->stream) == 0 && !had_error && rename(file->temporary_path, file->path) == 0;
-    if (!written) {
+    const bool written = fclose(file->stream) == 0 && !had_error &&
+                         (!file->temporary_path || rename(file->temporary_path, file->path) == 0);
+    if (!written)
         error_set(error, "%s: cannot write: %s", file->path, strerror(errno));
+    if (!written && file->temporary_path)
         unlink(file->temporary_path);
-    }
     output_file_release(file);
     return written;
 }

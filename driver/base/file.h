@@ -17,7 +17,7 @@ void folder_remove(const char *path);
 /* Returns the contents with a NUL after them, for the caller to free. */
 char *file_read(const char *path, size_t max_bytes, size_t *length, struct error *error);
 
-/* A file that replaces `path` whole or not at all. */
+/* A file that replaces `path` whole or not at all. A device or a pipe is written in place. */
 struct output_file {
     FILE *stream;
     char *path;

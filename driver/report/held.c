@@ -4,10 +4,7 @@
 #include <stdlib.h>
 
 #include "driver/base/memory.h"
-
-struct queue_bindings {
-    uint64_t main, alternate;
-};
+#include "driver/timeline/held_scratch.h"
 
 struct series {
     struct result_sample *samples;
@@ -22,36 +19,24 @@ static void advance(struct series *series, uint64_t ns)
         series->now.ns = ns - series->start_ns;
 }
 
-static void rebind(struct series *series, uint64_t *binding, uint64_t bytes)
-{
-    if (*binding == bytes)
-        return;
-    series->now.bytes += bytes - *binding;
-    *binding = bytes;
-    *ARRAY_APPEND(series->samples, series->count) = series->now;
-}
-
-/* Older runtimes announce no FREE for a binding that is replaced, so an ALLOC ends the last one. */
 static void follow_events(struct series *series, const struct timeline *timeline)
 {
-    struct queue_bindings *queues = memory_zeroed(timeline->queue_count, sizeof *queues);
+    struct held_scratch held;
+    held_scratch_init(&held, timeline);
     for (size_t i = 0; i < timeline->moment_count; i++) {
-        const struct timeline_moment *moment = &timeline->moments[i];
-        if (moment->kind == MOMENT_OPERATION_END) {
-            const struct timeline_operation *operation = &timeline->operations[moment->item];
-            struct queue_bindings *queue = &queues[operation->queue];
-            const bool binds = operation->kind == OPERATION_ALLOC && !operation->failed;
-            advance(series, operation->end_ns);
-            rebind(series, operation->alternate ? &queue->alternate : &queue->main,
-                   binds ? operation->bytes : 0);
-        } else if (moment->kind == MOMENT_DISPATCH) {
-            advance(series, timeline->dispatches[moment->item].submit_ns);
-        } else if (moment->kind == MOMENT_QUEUE_DESTROYED) {
-            rebind(series, &queues[moment->item].main, 0);
-            rebind(series, &queues[moment->item].alternate, 0);
-        }
+        const struct timeline_moment moment = timeline->moments[i];
+        if (moment.kind == MOMENT_OPERATION_END)
+            advance(series, timeline->operations[moment.item].end_ns);
+        else if (moment.kind == MOMENT_RESULT)
+            advance(series, timeline->launches[moment.item].result_ns);
+        if (held_scratch_advance(&held, moment) == TIMELINE_NONE)
+            continue;
+        series->now.bytes = 0;
+        for (size_t agent = 0; agent < timeline->agent_count; agent++)
+            series->now.bytes += held.agent_bytes[agent];
+        *ARRAY_APPEND(series->samples, series->count) = series->now;
     }
-    free(queues);
+    held_scratch_free(&held);
 }
 
 static void keep_extremes(struct result *result, const struct result_sample *first,

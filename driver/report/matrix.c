@@ -106,19 +106,30 @@ static char *describe_column(const struct result *sample)
     return description;
 }
 
-/* Columns of one name are neighbours, and are told apart by a number. */
-static void label_columns(struct matrix *matrix)
+static const char *version_of(const struct matrix_column *column)
 {
+    return column->sample ? or_empty(column->sample->runtime.hsa.version) : "";
+}
+
+/* Columns of one name are told apart by their ROCr version if that will do, and else by number. */
+static char *label_of(const struct matrix *matrix, size_t index)
+{
+    const struct matrix_column *column = &matrix->columns[index];
+    size_t same_name = 0;
+    size_t same_version = 0;
     size_t number = 0;
     for (size_t i = 0; i < matrix->column_count; i++) {
-        struct matrix_column *column = &matrix->columns[i];
-        const bool follows = i > 0 && strcmp(column[-1].gpu, column->gpu) == 0;
-        const bool leads = i + 1 < matrix->column_count && strcmp(column[1].gpu, column->gpu) == 0;
-        number = follows ? number + 1 : 1;
-        column->label = follows || leads ? text_format("%s (%zu)", column->gpu, number)
-                                         : text_copy(column->gpu);
-        column->description = describe_column(column->sample);
+        if (strcmp(matrix->columns[i].gpu, column->gpu) != 0)
+            continue;
+        same_name++;
+        same_version += strcmp(version_of(&matrix->columns[i]), version_of(column)) == 0;
+        number += i <= index;
     }
+    if (same_name == 1)
+        return text_copy(column->gpu);
+    if (same_version == 1 && *version_of(column))
+        return text_format("%s (%s)", column->gpu, version_of(column));
+    return text_format("%s (%zu)", column->gpu, number);
 }
 
 static bool collect_columns(struct matrix *matrix, const struct results_list *inputs,
@@ -135,7 +146,10 @@ static bool collect_columns(struct matrix *matrix, const struct results_list *in
         return error_set(error, "the results have more GPUs than the limit of %d", MAX_COLUMNS);
     if (matrix->column_count)
         qsort(matrix->columns, matrix->column_count, sizeof *matrix->columns, compare_columns);
-    label_columns(matrix);
+    for (size_t i = 0; i < matrix->column_count; i++) {
+        matrix->columns[i].label = label_of(matrix, i);
+        matrix->columns[i].description = describe_column(matrix->columns[i].sample);
+    }
     return true;
 }
 

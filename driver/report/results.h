@@ -17,6 +17,7 @@ struct result_library {
 
 struct result_runtime {
     struct result_library hsa, hip;
+    struct result_library cuda; /* in their stead, in the build for NVIDIA GPUs */
 };
 
 struct result_device {

@@ -21,6 +21,8 @@ static const struct schema library_schema = {sizeof(struct result_library), libr
 static const struct member runtime_members[] = {
     {"hsa", MEMBER_OBJECT, .offset = offsetof(struct result_runtime, hsa),
      .schema = &library_schema},
+    {"cuda", MEMBER_OBJECT, .offset = offsetof(struct result_runtime, cuda),
+     .schema = &library_schema},
     {"hip", MEMBER_OBJECT, .offset = offsetof(struct result_runtime, hip),
      .schema = &library_schema},
     {0},

@@ -92,7 +92,9 @@ json_t *schema_write(const struct schema *schema, const void *object)
     json_t *json = memory_require(json_object());
     for (const struct member *member = schema->members; member->key; member++) {
         json_t *value = write_member(member, object);
-        if (value)
+        if (json_is_object(value) && !json_object_size(value))
+            json_decref(value);
+        else if (value)
             json_object_set_new(json, member->key, value);
     }
     return json;

@@ -16,7 +16,7 @@ enum member_kind {
     MEMBER_STATUS,  /* enum run_status */
     MEMBER_PATH,    /* enum scratch_path */
     MEMBER_WORDS,   /* struct words */
-    MEMBER_OBJECT,  /* a struct, by `schema` */
+    MEMBER_OBJECT,  /* a struct, by `schema`; left out if empty */
     MEMBER_ARRAY,   /* a heap array of them, and its size_t count */
 };
 

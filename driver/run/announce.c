@@ -31,8 +31,11 @@ static void print_runtime(FILE *stream, const struct supervisor *supervisor)
         const struct target *target = supervisor_target(supervisor, i);
         if (!target->runtime_version)
             continue;
-        terminal_printf(stream, "Runtime: ROCr %s, %s\n", target->runtime_version,
-                        target->probe->processes[0].hsa.path);
+        const struct timeline_process *process = &target->probe->processes[0];
+        const struct timeline_library *library =
+            process->cuda.loaded ? &process->cuda : &process->hsa;
+        terminal_printf(stream, "Runtime: %s %s, %s\n", process->cuda.loaded ? "CUDA" : "ROCr",
+                        library->version, library->path);
         return;
     }
 }

@@ -8,6 +8,7 @@
 #include "driver/report/terminal.h"
 #include "driver/run/announce.h"
 #include "driver/run/child.h"
+#include "driver/run/context.h"
 #include "driver/run/job_result.h"
 #include "driver/run/rerun.h"
 #include "driver/run/resume.h"
@@ -248,7 +249,9 @@ static void conduct(struct campaign *campaign)
         stop(campaign, CAMPAIGN_STOPPED, why);
     } else if (!supervisor_find_targets(campaign->supervisor, request->folder, &why,
                                         &outcome->error)) {
-        stop(campaign, why == EXIT_BAD_INPUT ? CAMPAIGN_STOPPED : CAMPAIGN_NOT_STARTED, why);
+        const bool is_final =
+            why == EXIT_BAD_INPUT || supervisor_context(campaign->supervisor)->found_wedged;
+        stop(campaign, is_final ? CAMPAIGN_STOPPED : CAMPAIGN_NOT_STARTED, why);
         /* Results that were to be resumed stay as they are. */
         if (!campaign->store.results.run_count) {
             describe_plan(campaign);

@@ -13,6 +13,7 @@ struct run_context {
     struct judge *judge;
     char *folder;          /* absolute */
     uint64_t worker_count; /* numbers their folders */
+    bool found_wedged;     /* a probe did */
     struct probe *probes;  /* a list, so that no machine is probed twice */
 };
 

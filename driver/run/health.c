@@ -48,24 +48,53 @@ static bool try_launch(struct run_context *context, const struct target *target,
     return succeeded;
 }
 
-/* A runtime under test that can launch nothing at all is not the GPU's fault. */
-static bool works_with_default_runtime(struct run_context *context, const struct target *target,
-                                       const struct plan *plan)
+/* A runtime under test that can do nothing at all is not the GPU's fault: ask the default one. */
+static bool find_other_runtime(const struct run_context *context, struct runtime *runtime)
+{
+    struct error error;
+    return runtime_find(NULL, context->settings->base_rocm, runtime, &error) &&
+           strcmp(runtime->hsa_library, context->runtime.hsa_library) != 0;
+}
+
+static bool works_with_other_runtime(struct run_context *context, const struct target *target,
+                                     const struct plan *plan)
 {
     struct error error;
     struct runtime runtime;
-    if (!runtime_find(NULL, context->settings->base_rocm, &runtime, &error))
-        return false;
-    const bool works = strcmp(runtime.hsa_library, context->runtime.hsa_library) != 0 &&
+    const bool works = find_other_runtime(context, &runtime) &&
                        try_launch(context, target, &runtime, plan, &error);
     runtime_free(&runtime);
     return works;
 }
 
+/* A simulated GPU ends with its process, unless a launcher keeps one going. */
+static bool can_wedge(const struct run_context *context, const char *machine)
+{
+    return !machine || context->settings->launcher;
+}
+
+bool health_blames_gpu_for_hang(struct run_context *context, const struct worker_order *order)
+{
+    if (!can_wedge(context, order->machine))
+        return false;
+    struct runtime runtime;
+    bool hangs = true;
+    if (find_other_runtime(context, &runtime)) {
+        struct error error;
+        struct worker worker;
+        struct worker_order again = *order;
+        again.runtime = &runtime;
+        timeline_free(worker_run(&worker, context, &again, &error));
+        hangs = worker.process.end.timed_out;
+        worker_free(&worker);
+    }
+    runtime_free(&runtime);
+    return hangs;
+}
+
 char *health_check(struct run_context *context, const struct target *target)
 {
-    /* A simulated GPU ends with its process, unless a launcher keeps one going. */
-    if (target->machine && !context->settings->launcher)
+    if (!can_wedge(context, target->machine))
         return NULL;
 
     struct error error;
@@ -75,7 +104,7 @@ char *health_check(struct run_context *context, const struct target *target)
                                        strlen(health_case), &cases, &error) &&
                             case_resolve(&cases.items[0], &target->resolution, &plan, &error) &&
                             (try_launch(context, target, &context->runtime, &plan, &error) ||
-                             works_with_default_runtime(context, target, &plan));
+                             works_with_other_runtime(context, target, &plan));
     plan_free(&plan);
     case_list_free(&cases);
     if (is_healthy || signals_interruption())

@@ -57,11 +57,13 @@ static void add_identity(const struct job *job, struct result *result)
     const struct timeline_process *process = &timeline->processes[0];
     result->runtime.hsa = copy_library(&process->hsa);
     result->runtime.hip = copy_library(&process->hip);
+    result->runtime.cuda = copy_library(&process->cuda);
     for (size_t i = 0; saw_gpu && i < process->setting_count; i++)
         words_add_format(&result->settings, "%s=%s", process->settings[i].name,
                          process->settings[i].value);
-    if (job->target->runtime_version)
-        result->device = copy_device(&timeline->agents[job->target->agent]);
+    for (size_t i = 0; job->target->runtime_version && i < timeline->agent_count; i++)
+        if (timeline->agents[i].process == 0 && timeline->agents[i].ordinal == job->target->agent)
+            result->device = copy_device(&timeline->agents[i]);
 }
 
 static void add_launches(const struct verdict *verdict, struct result *result)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "driver/base/memory.h"
+#include "driver/run/health.h"
 #include "driver/run/worker.h"
 #include "driver/worker/protocol.h"
 
@@ -38,6 +39,10 @@ static void run_probe(struct run_context *context, const char *name, struct prob
     } else if (timeline->agent_count && timeline->processes[0].finished) {
         /* A runtime that goes on to crash at exit is for the cases to report. */
         probe->timeline = timeline;
+    } else if (end->timed_out && health_blames_gpu_for_hang(context, &order)) {
+        probe->problem = text_copy("a GPU is wedged: the runtime hangs as it starts");
+        context->found_wedged = true;
+        timeline_free(timeline);
     } else {
         probe->problem = describe_problem(&worker, timeline);
         if (!end->signal && end->exit_code == WORKER_SKIPPED)

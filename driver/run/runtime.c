@@ -13,6 +13,10 @@
 #define HSA_LIBRARY "libhsa-runtime64.so"
 #define PRIVATE_LOADER "ld-linux-x86-64.so.2"
 
+enum {
+    OLDEST_HIP_MAJOR = 6
+};
+
 /* Below a prefix. The last two are for a folder of libraries and for ROCr's build tree. */
 static const char *const library_folders[] = {"/lib", "/lib64", "/lib/x86_64-linux-gnu", "",
                                               "/rocr/lib"};
@@ -135,15 +139,43 @@ static bool find_whole(const char *choice, struct runtime *runtime, struct error
     return true;
 }
 
+/* Distributions ship such releases, and set-up fetches a newer one in their stead. */
+static bool is_too_old(const struct runtime *runtime)
+{
+    char *file = realpath(runtime->hip_library, NULL);
+    const char *version = file ? strstr(file, HIP_LIBRARY ".") : NULL;
+    const bool too_old =
+        version && strtoul(version + strlen(HIP_LIBRARY "."), NULL, 10) < OLDEST_HIP_MAJOR;
+    free(file);
+    return too_old;
+}
+
+static bool find_usable(const char *prefix, struct runtime *runtime, struct error *error)
+{
+    if (!find_whole(prefix, runtime, error))
+        return false;
+    if (!is_too_old(runtime))
+        return true;
+    runtime_free(runtime);
+    return error_set(error, "%s holds a HIP older than %d.0", prefix, OLDEST_HIP_MAJOR);
+}
+
 static bool find_default(struct runtime *runtime, struct error *error)
 {
-    const char *const prefixes[] = {getenv("ROCM_PATH"), SCRATCHCHECK_DEFAULT_ROCM, "/opt/rocm",
-                                    "/usr"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (prefixes[i] && *prefixes[i] && find_whole(prefixes[i], runtime, error))
+    const char *named = getenv("ROCM_PATH");
+    if (named && *named) {
+        if (find_usable(named, runtime, error))
             return true;
-    return error_set(error, "no ROCm runtime was found in ROCM_PATH, /opt/rocm or /usr; "
-                            "name one with --rocm or ROCM_PATH");
+        fprintf(stderr, "scratchcheck: warning: not using ROCM_PATH: %s\n", error->message);
+    }
+    const char *const prefixes[] = {SCRATCHCHECK_DEFAULT_ROCM, "/opt/rocm", "/usr"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (*prefixes[i] && find_usable(prefixes[i], runtime, error))
+            return true;
+    return error_set(error,
+                     "no ROCm %d.0 or later was found in /opt/rocm or /usr; "
+                     "name one with --rocm or ROCM_PATH",
+                     OLDEST_HIP_MAJOR);
 }
 
 bool runtime_find(const char *choice, const char *base, struct runtime *runtime,

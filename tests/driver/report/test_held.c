@@ -7,7 +7,9 @@
 
 static struct result trace(struct timeline_operation *operations, size_t count)
 {
-    struct timeline timeline = {.queue_count = 2,
+    struct timeline timeline = {.queues = (struct timeline_queue[2]){0},
+                                .queue_count = 2,
+                                .agent_count = 1,
                                 .dispatches = &(struct timeline_dispatch){0},
                                 .dispatch_count = 1,
                                 .operations = operations};

@@ -43,11 +43,33 @@ static void a_build_tree_gives_its_latest_build_and_not_its_highest_version(void
     assert_contains(error.message, "holds no libamdhip64.so");
 }
 
+static void rocm_path_is_the_default_unless_it_is_too_old(void **state)
+{
+    append_to_file("new/lib/libamdhip64.so.6", "");
+    append_to_file("new/lib/libhsa-runtime64.so.1", "");
+    append_to_file("old/lib/libamdhip64.so.5", "");
+    append_to_file("old/lib/libhsa-runtime64.so.1", "");
+
+    struct error error;
+    struct runtime runtime;
+    setenv("ROCM_PATH", "new", true);
+    assert_true(runtime_find(NULL, NULL, &runtime, &error));
+    assert_contains(runtime.hip_library, "/new/lib/");
+    runtime_free(&runtime);
+
+    setenv("ROCM_PATH", "old", true);
+    assert_true(runtime_find(NULL, NULL, &runtime, &error));
+    assert_null(strstr(runtime.hip_library, "/old/lib/"));
+    runtime_free(&runtime);
+    unsetenv("ROCM_PATH");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         unit_test_in_folder(a_prefix_brings_its_own_loader),
         unit_test_in_folder(a_build_tree_gives_its_latest_build_and_not_its_highest_version),
+        unit_test_in_folder(rocm_path_is_the_default_unless_it_is_too_old),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
