@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "driver/base/document.h"
+#include "driver/gpu/kernel.h"
 #include "kernels/abi.h"
 
 #define STEP(member) .offset = offsetof(struct plan_step, member)
@@ -243,6 +244,8 @@ static bool check_launch(const struct plan_launch *launch, struct error *error)
     if (launch->frame != PLAN_UNSET && launch->frame % sizeof(abi_word) != 0)
         return error_set(error, "frame: %" PRIu64 " is not a multiple of %zu bytes", launch->frame,
                          sizeof(abi_word));
+    if (launch->depth > 1 && kernel_find(launch->kernel) != KERNEL_RECURSION)
+        return error_set(error, "only the recursion kernel has a 'depth'");
     if (launch->wave != PLAN_UNSET && launch->wave != NARROW_WAVE && launch->wave != WIDE_WAVE)
         return error_set(error, "wave: a wave has %d or %d lanes", NARROW_WAVE, WIDE_WAVE);
 

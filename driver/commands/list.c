@@ -2,10 +2,10 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "driver/base/document.h"
 #include "driver/base/memory.h"
 #include "driver/case/case.h"
 #include "driver/cli/command.h"
+#include "driver/cli/selection.h"
 
 static void print_table(const struct case_list *cases)
 {
@@ -59,10 +59,7 @@ static int list_main(int argc, char **argv)
 
     struct error error;
     struct case_list cases = {0};
-    size_t tier = 0;
-    bool listed = text_choice(tier_name, tier_names, &tier, &error) &&
-                  catalogue_select((const char *const *)selectors.items, selectors.count,
-                                   (enum tier)tier, &cases, &error);
+    bool listed = select_cases(&selectors, tier_name, &cases, &error);
     if (listed && settings.json)
         listed = print_json(&cases, &error);
     else if (listed)
