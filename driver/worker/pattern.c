@@ -1,7 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "driver/worker/pattern.h"
 
+#include <stddef.h>
+#include <string.h>
+
 #include "driver/gpu/kernel.h"
+
+/* Reports arrive in no cache, and a CPU's own prefetcher stops at the end of each page. */
+#define PREFETCH_LANES 256
 
 static uint32_t touched_words(const struct pattern *pattern)
 {
@@ -81,24 +87,38 @@ static void count_lane(struct lane_count *lanes, uint32_t lane)
         lanes->first = lane;
 }
 
+static void tally_wrong_report(struct lane_tally *tally, uint32_t lane,
+                               const struct lane_report *report, struct lane_report right)
+{
+    if (report->stamp != right.stamp || report->runs < right.runs) {
+        count_lane(&tally->missing, lane);
+        return;
+    }
+    if (report->runs > right.runs)
+        count_lane(&tally->repeated, lane);
+    if (report->mismatched || report->sum != right.sum)
+        count_lane(&tally->bad, lane);
+}
+
 struct lane_tally pattern_check(const struct pattern *pattern, const struct lane_report *reports,
                                 uint32_t stamp, uint32_t runs)
 {
     struct lane_tally tally = {0};
-    uint32_t sum = pattern_sum(pattern, 0), sum_step = pattern_sum(pattern, 1) - sum;
-    for (uint32_t lane = 0; lane < pattern->lanes; lane++, sum += sum_step) {
+    const struct lane_report right = {.stamp = stamp, .runs = runs};
+    const uint32_t lanes = pattern->lanes;
+    uint32_t sum = pattern_sum(pattern, 0), sum_step = pattern_sum(pattern, 1) - sum, overlap = 0;
+    for (uint32_t lane = 0; lane < lanes; lane++, sum += sum_step) {
         const struct lane_report *report = &reports[lane];
-        if (report->stamp != stamp || report->runs < runs) {
-            count_lane(&tally.missing, lane);
-            continue;
+        __builtin_prefetch(report + PREFETCH_LANES);
+        /* One comparison covers the stamp, the runs and the mismatch flag. */
+        if (memcmp(report, &right, offsetof(struct lane_report, sum)) != 0 || report->sum != sum) {
+            tally_wrong_report(&tally, lane, report, (struct lane_report){stamp, runs, .sum = sum});
+            if (report->stamp != stamp)
+                continue;
         }
-        if (report->runs > runs)
-            count_lane(&tally.repeated, lane);
-        if (report->mismatched || report->sum != sum)
-            count_lane(&tally.bad, lane);
-        if (report->overlap > tally.overlap)
-            tally.overlap = report->overlap;
+        overlap = report->overlap > overlap ? report->overlap : overlap;
     }
-    tally.words_checked = (pattern->lanes - tally.missing.count) * touched_words(pattern);
+    tally.overlap = overlap;
+    tally.words_checked = (lanes - tally.missing.count) * touched_words(pattern);
     return tally;
 }
