@@ -5,9 +5,9 @@ if(SCRATCHCHECK_SANITIZERS)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SCRATCHCHECK_SANITIZERS})
 
-  add_library(sanitizer_defaults STATIC tests/sanitizer_defaults.c)
-  target_compile_options(sanitizer_defaults PRIVATE -fno-sanitize=all)
-  link_libraries("$<LINK_LIBRARY:WHOLE_ARCHIVE,sanitizer_defaults>")
+  add_library(sanitizer_defaults INTERFACE)
+  target_sources(sanitizer_defaults INTERFACE tests/sanitizer_defaults.c)
+  link_libraries(sanitizer_defaults)
 
   # ROCr finds the tap by a name in its string table. The linker would store that name only as the
   # tail of the one that ASan derives from it, where ROCr does not look.

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Linked into everything in a sanitized build, so that it runs with nothing set up. */
 
-#define HOOK __attribute__((visibility("default"))) const char *
+/* The hooks run before the sanitizer is ready. */
+#define HOOK __attribute__((visibility("default"), no_sanitize("address", "thread"))) const char *
 
 /* No command of ours exits with this, so no test can take a report for the failure it expects. */
 #define EXIT_CODE "exitcode=86"
@@ -13,10 +14,13 @@ HOOK __ubsan_default_options(void);
 HOOK __tsan_default_options(void);
 HOOK __tsan_default_suppressions(void);
 
-/* The simulator and the tap are preloaded, so they come before ASan's own library. */
+/*
+ * The simulator and the tap are preloaded, so they come before ASan's own library. The runtime's
+ * LLVM replaces a thread's signal stack, which ASan would then try to unmap.
+ */
 HOOK __asan_default_options(void)
 {
-    return EXIT_CODE ":verify_asan_link_order=0";
+    return EXIT_CODE ":verify_asan_link_order=0:use_sigaltstack=0";
 }
 
 HOOK __lsan_default_options(void)
