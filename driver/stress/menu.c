@@ -100,7 +100,7 @@ const struct menu_item soak_menu[] = {
 };
 
 const struct offer limits_offers[] = {
-    {"use-once", 40, "0|#64MiB|#512MiB|pool/#16"},
+    {"use-once", 40, "0|#64MiB|#512MiB|pool/16|pool/8|pool/2"},
     {"stack", 40, "4KiB|8KiB"},
     {"hardware-queues", 25, "#8"},
     {0},
