@@ -141,6 +141,7 @@ static void add_locked(struct queue *queue, hsa_queue_t *handle)
     begin_queue_fact(&fact, "queue-created", queue);
     fact_number(&fact, "agent", agent_ordinal(queue->agent));
     fact_number(&fact, "address", (uintptr_t)handle);
+    fact_number(&fact, "frame", queue->frame);
     fact_flag(&fact, "cooperative", handle->type == HSA_QUEUE_TYPE_COOPERATIVE);
     fact_flag(&fact, "intercepted", queue->intercepted);
     record_write(record_from_environment(), &fact);
@@ -172,6 +173,7 @@ static hsa_status_t queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_typ
     if (!queue)
         return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
     queue->agent = agent;
+    queue->frame = private_bytes == UINT32_MAX ? 0 : private_bytes;
     queue->on_error = on_error;
     queue->error_context = error_context;
 

@@ -18,6 +18,7 @@ struct queue {
     hsa_signal_t doorbell;
     hsa_agent_t agent;
     uint32_t id;
+    uint32_t frame; /* the private size that it was created with, or 0 */
     /* It is another tool's proxy: its indexes and scratch fields are not the hardware queue's. */
     bool intercepted;
     unsigned users; /* every request for a cooperative queue gets the same one */

@@ -49,22 +49,26 @@ uint32_t reader_queue(struct reader *reader)
     return find_named(reader, &reader->queues_by_id, "queue");
 }
 
-uint32_t reader_dispatch(const struct reader *reader, uint32_t queue, uint64_t index)
+uint32_t reader_dispatch_up_to(const struct reader *reader, uint32_t queue, uint64_t index)
 {
     const struct queue_state *state = &reader->queue_states[queue];
     size_t low = 0;
     size_t high = state->dispatch_count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        const uint64_t found = reader->timeline->dispatches[state->dispatches[middle]].index;
-        if (found == index)
-            return state->dispatches[middle];
-        if (found < index)
+        if (reader->timeline->dispatches[state->dispatches[middle]].index <= index)
             low = middle + 1;
         else
             high = middle;
     }
-    return TIMELINE_NONE;
+    return low ? state->dispatches[low - 1] : TIMELINE_NONE;
+}
+
+uint32_t reader_dispatch(const struct reader *reader, uint32_t queue, uint64_t index)
+{
+    const uint32_t found = reader_dispatch_up_to(reader, queue, index);
+    const bool is_it = found != TIMELINE_NONE && reader->timeline->dispatches[found].index == index;
+    return is_it ? found : TIMELINE_NONE;
 }
 
 struct timeline_problem *reader_add_problem(struct reader *reader, enum problem_kind kind)

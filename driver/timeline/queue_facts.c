@@ -27,6 +27,7 @@ static void read_queue_created(struct reader *reader)
         .process = reader_process(reader),
         .agent = reader_agent(reader),
         .id = field_number32(reader, "queue"),
+        .frame = field_number32(reader, "frame"),
         .cooperative = field_flag(reader, "cooperative"),
         .intercepted = field_flag(reader, "intercepted"),
         .created_line = reader->line,
@@ -95,9 +96,12 @@ static void read_queue_error(struct reader *reader)
 
     struct timeline_problem *problem = reader_add_problem(reader, PROBLEM_QUEUE_ERROR);
     problem->queue = queue;
+    const bool is_out_of_resources = problem->status == QUEUE_STATUS_OUT_OF_RESOURCES;
+    /* A packet that is refused holds the read index. One that faults may have let it move on. */
     if (field_exists(reader, "read_index"))
-        problem->dispatch = reader_dispatch(reader, queue, field_number(reader, "read_index"));
-    if (problem->status == QUEUE_STATUS_OUT_OF_RESOURCES)
+        problem->dispatch = (is_out_of_resources ? reader_dispatch : reader_dispatch_up_to)(
+            reader, queue, field_number(reader, "read_index"));
+    if (is_out_of_resources)
         blame_last_request(reader, problem);
 }
 

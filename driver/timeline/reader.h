@@ -90,6 +90,8 @@ uint32_t reader_agent(struct reader *reader);
 uint32_t reader_queue(struct reader *reader);
 /* TIMELINE_NONE if the queue has no dispatch packet with this index. */
 uint32_t reader_dispatch(const struct reader *reader, uint32_t queue, uint64_t index);
+/* The same, or else the last one before that index. */
+uint32_t reader_dispatch_up_to(const struct reader *reader, uint32_t queue, uint64_t index);
 /* With the fact's place filled in, and nothing linked to it. */
 struct timeline_problem *reader_add_problem(struct reader *reader, enum problem_kind kind);
 void reader_add_moment(struct reader *reader, enum moment_kind kind, size_t item);

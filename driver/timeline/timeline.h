@@ -70,7 +70,8 @@ struct timeline_agent {
 
 struct timeline_queue {
     uint32_t process, agent;
-    uint32_t id; /* as in the record: unique within the process */
+    uint32_t id;    /* as in the record: unique within the process */
+    uint32_t frame; /* asked for at its creation, which gets it scratch with no event */
     bool cooperative;
     bool intercepted; /* another tool rewrites its packets, so requests are joined by order */
     uint32_t created_line, destroyed_line;

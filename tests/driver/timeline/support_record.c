@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "driver/base/memory.h"
+#include "driver/base/words.h"
 #include "tests/unit.h"
 
 struct timeline *try_read_text(const char *text, struct error *error)
@@ -24,5 +25,17 @@ struct timeline *read_text(const char *text)
     struct timeline *timeline = try_read_text(text, &error);
     if (!timeline)
         fail_msg("%s", error.message);
+    return timeline;
+}
+
+struct timeline *read_parts(const char *const *parts, size_t max_count)
+{
+    struct words words = {0};
+    for (size_t i = 0; i < max_count && parts[i]; i++)
+        words_add(&words, parts[i]);
+    char *text = words_join(&words, "");
+    struct timeline *timeline = read_text(text);
+    free(text);
+    words_free(&words);
     return timeline;
 }

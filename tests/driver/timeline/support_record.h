@@ -32,5 +32,7 @@
 struct timeline *try_read_text(const char *text, struct error *error);
 /* Fails the test if the record is refused. */
 struct timeline *read_text(const char *text);
+/* The same for the parts before the first NULL, joined. */
+struct timeline *read_parts(const char *const *parts, size_t max_count);
 
 #endif

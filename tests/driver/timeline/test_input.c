@@ -68,6 +68,26 @@ static void an_editor_may_have_saved_it(void **state)
     timeline_free(timeline);
 }
 
+static void a_format_1_record_of_a_run_still_loads(void **state)
+{
+    struct error error = {""};
+    struct timeline *timeline =
+        timeline_read(SOURCE_ROOT "/tests/fixtures/format-1/record.jsonl", &error);
+    assert_string_equal(error.message, "");
+    static const enum scratch_path paths[] = {PATH_PRIMARY, PATH_REUSED, PATH_USE_ONCE,
+                                              PATH_PRIMARY, PATH_USE_ONCE};
+    assert_int_equal(timeline->launch_count, COUNT_OF(paths));
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        assert_int_equal(timeline->launches[i].path, paths[i]);
+        assert_true(timeline->launches[i].settled);
+        assert_true(timeline->launches[i].words_checked > 0);
+    }
+    assert_int_equal(timeline->launches[0].bound_bytes, 13631488);
+    assert_string_equal(timeline->header.case_name, "paths/displace");
+    assert_true(timeline->processes[0].finished);
+    timeline_free(timeline);
+}
+
 static void a_missing_file_is_named(void **state)
 {
     struct error error;
@@ -83,6 +103,7 @@ int main(void)
         cmocka_unit_test(a_cut_off_record_is_read_up_to_the_cut),
         cmocka_unit_test(facts_and_keys_of_a_newer_writer_are_skipped),
         cmocka_unit_test(an_editor_may_have_saved_it),
+        cmocka_unit_test(a_format_1_record_of_a_run_still_loads),
         cmocka_unit_test(a_missing_file_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,4 @@
 /* SPDX-License-Identifier: MIT */
-#include <stdlib.h>
-
 #include "driver/base/memory.h"
 #include "tests/driver/timeline/support_record.h"
 #include "tests/unit.h"
@@ -68,12 +66,7 @@ static const struct scenario scenarios[] = {
 static void scenario_gives_its_paths(void **state)
 {
     const struct scenario *scenario = *state;
-    char record[4096] = "";
-    for (size_t i = 0, length = 0; i < COUNT_OF(scenario->facts) && scenario->facts[i]; i++)
-        length +=
-            (size_t)snprintf(record + length, sizeof record - length, "%s", scenario->facts[i]);
-
-    struct timeline *timeline = read_text(record);
+    struct timeline *timeline = read_parts(scenario->facts, COUNT_OF(scenario->facts));
     char paths[256] = "";
     for (size_t i = 0, length = 0; i < timeline->dispatch_count; i++) {
         const struct timeline_dispatch *dispatch = &timeline->dispatches[i];

@@ -1,0 +1,1 @@
+target_sources(test-driver-explain-causes PRIVATE ../timeline/support_record.c)
