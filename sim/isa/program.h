@@ -16,7 +16,8 @@ struct step {
     execute_fn *execute;
     uint64_t address;
     uint64_t end;
-    struct step *successors[2]; /* where it last went: to `end`, and elsewhere */
+    struct step *following; /* the step at `end`, once a wave has gone there */
+    struct step *target;    /* where it last jumped to */
     bool valu;
     struct instruction parts[MAX_PARTS];
     const struct encoding *encoding;

@@ -114,6 +114,18 @@ static void place_fault(const struct wave *wave, const struct step *step)
         snprintf(end, room, " (at 0x%" PRIx64 ")", fault->pc);
 }
 
+static inline struct step *step_after(struct wave *wave, struct step *step)
+{
+    if (wave->pc == step->end) {
+        if (!step->following)
+            step->following = program_find_step(wave);
+        return step->following;
+    }
+    if (!step->target || step->target->address != wave->pc)
+        step->target = program_find_step(wave);
+    return step->target;
+}
+
 enum wave_state wave_run(struct wave *wave, unsigned quantum, struct wave_fault *fault)
 {
     struct program *program = wave->program;
@@ -122,20 +134,14 @@ enum wave_state wave_run(struct wave *wave, unsigned quantum, struct wave_fault 
     wave->state = WAVE_RUNNING;
 
     unsigned executed = 0, valu = 0;
-    struct step *step = NULL, *first = NULL;
-    struct step **link = &first;
-    while (executed < quantum && wave->state == WAVE_RUNNING) {
-        step = *link;
-        if (!step || step->address != wave->pc) {
-            step = *link = program_find_step(wave);
-            if (!step)
-                break;
-        }
+    struct step *step = program_find_step(wave);
+    while (step) {
         wave->pc = step->end;
         step->execute(wave, step->parts);
-        executed++;
         valu += step->valu;
-        link = &step->successors[wave->pc != step->end];
+        if (++executed >= quantum || wave->state != WAVE_RUNNING)
+            break;
+        step = step_after(wave, step);
     }
     program->counters.instructions += executed;
     program->counters.valu_instructions += valu;

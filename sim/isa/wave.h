@@ -107,7 +107,7 @@ struct wave_fault {
     char message[320]; /* the cause, with the instruction's text and address */
 };
 
-/* Executes at most `quantum` instructions. `fault` is filled in for WAVE_FAULTED only. */
+/* Executes from 1 to `quantum` instructions. `fault` is filled in for WAVE_FAULTED only. */
 enum wave_state wave_run(struct wave *wave, unsigned quantum, struct wave_fault *fault);
 
 #endif

@@ -15,11 +15,14 @@ enum {
     MAX_SOURCES = 3
 };
 
-/* A loop without a tail. Two rows are the same or disjoint, so no lane depends on another. */
+/*
+ * A loop without a tail: the indices are signed so that the compiler can count a block's turns. Two
+ * rows are the same or disjoint, so no lane depends on another.
+ */
 #define EACH_BLOCK(wave, first)                                                                    \
-    for (size_t first = 0, lanes_ = (wave)->lanes; (first) < lanes_; (first) += BLOCK_LANES)
+    for (ptrdiff_t first = 0, lanes_ = (wave)->lanes; (first) < lanes_; (first) += BLOCK_LANES)
 #define EACH_LANE_OF_BLOCK(first, lane)                                                            \
-    _Pragma("omp simd") for (size_t lane = (first); lane < (first) + BLOCK_LANES; lane++)
+    _Pragma("omp simd") for (ptrdiff_t lane = (first); lane < (first) + BLOCK_LANES; lane++)
 #define EACH_LANE(wave, lane)                                                                      \
     EACH_BLOCK (wave, first_)                                                                      \
         EACH_LANE_OF_BLOCK (first_, lane)
@@ -87,8 +90,7 @@ static inline uint64_t row_to_mask(const struct wave *wave, const uint32_t *flag
     uint64_t mask = 0;
     EACH_BLOCK (wave, first) {
         uint32_t bits = 0;
-#pragma omp simd reduction(| : bits)
-        for (size_t lane = first; lane < first + BLOCK_LANES; lane++)
+        for (ptrdiff_t lane = first; lane < first + BLOCK_LANES; lane++)
             bits |= flags[lane] & lane_bits.lanes[lane];
         mask |= (uint64_t)bits << first;
     }

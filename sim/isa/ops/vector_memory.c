@@ -7,7 +7,9 @@
 
 enum {
     WORD_BYTES = sizeof(uint32_t),
-    STRIDE64_ELEMENTS = 64
+    STRIDE64_ELEMENTS = 64,
+    CACHE_LINE_BYTES = 64,
+    PREFETCH_BYTES = 4096,
 };
 
 /* A buffer descriptor's fields, as gfx9 and gfx10 lay them out. */
@@ -82,8 +84,7 @@ static inline bool is_uniform(const struct wave *wave, const struct operand *ope
     uint32_t expected = row[__builtin_ctzll(active)], differences = 0;
     EACH_BLOCK (wave, first) {
         uint32_t bits = (uint32_t)(active >> first);
-#pragma omp simd reduction(| : differences)
-        for (size_t lane = first; lane < first + BLOCK_LANES; lane++)
+        for (ptrdiff_t lane = first; lane < first + BLOCK_LANES; lane++)
             differences |= (row[lane] ^ expected) & (bits & lane_bits.lanes[lane] ? UINT32_MAX : 0);
     }
     *value = expected;
@@ -102,6 +103,13 @@ static inline void copy_row(const struct wave *wave, uint32_t *to, const uint32_
         unsigned lane = take_lane(&active);
         to[lane] = from[lane];
     }
+}
+
+/* Frames are mostly walked upwards, and the host's own prefetcher stops at each page. */
+static inline void prefetch_ahead(const struct wave *wave, const uint32_t *row)
+{
+    for (size_t byte = 0; byte < wave->lanes * WORD_BYTES; byte += CACHE_LINE_BYTES)
+        __builtin_prefetch((const void *)((uintptr_t)row + PREFETCH_BYTES + byte));
 }
 
 /* The fast path: when all lanes name the same private words, each word is one row of memory. */
@@ -123,6 +131,7 @@ static inline bool move_whole_rows(struct wave *wave, const struct instruction *
     if (!rows)
         return false;
     for (unsigned word = 0; word < form->bytes / WORD_BYTES; word++, rows += wave->lanes) {
+        prefetch_ahead(wave, rows);
         if (roles->data)
             copy_row(wave, rows, vector_row(wave, roles->data, word));
         else

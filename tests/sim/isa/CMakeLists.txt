@@ -45,3 +45,7 @@ foreach(test IN ITEMS decode differential wave)
   target_compile_definitions(test-sim-isa-${test} PRIVATE DEFAULT_ROCM="${SCRATCHCHECK_ROCM}"
                              CODE_OBJECT_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
+
+add_executable(copy-client copy_client.c)
+target_link_libraries(copy-client PRIVATE driver)
+set_target_properties(copy-client PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SCRATCHCHECK_TEST_DIR}")
