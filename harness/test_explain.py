@@ -12,9 +12,12 @@ FIXTURES = SOURCE_ROOT / "tests" / "fixtures" / "format-1"
 RECORD = FIXTURES / "trace.jsonl"
 
 CHURN = "launch=32,4 launch=256,100,0,3 launch=32,4 sync"
-FIVE_STREAMS = " ".join(f"stream={n} launch=160,4 sync" for n in range(1, 5)) + " launch=160,4 sync"
+FOUR_QUEUES = " ".join(f"stream={n} launch=160,4 sync" for n in range(1, 5)) + " launch=160,4 sync"
 # The first launch sleeps in its share of the pool while the second asks for its own.
-TWO_AT_ONCE = "stream=1 launch=32,1 stream=2 launch=32,1 sync launch=4000,16,200000 stream=1 launch=4000,16 sync"
+TWO_AT_ONCE = (
+    "stream=1 launch=32,1 stream=2 launch=32,1 sync "
+    "launch=4000,16,200000 stream=1 launch=4000,16 sync"
+)
 SMALL_POOL = {
     "HSA_MAX_QUEUES": "1",
     "HSA_SCRATCH_MEM": "128",
@@ -45,7 +48,7 @@ def bytes_kept(trace: Trace) -> int:
     [
         ("mi210", CHURN, {}, "limit-crossed", 256, "HSA_SCRATCH_SINGLE_LIMIT"),
         ("mi210", "launch=4000,8,0,3 sync", {}, "limit-crossed", 4000, "HSA_NO_SCRATCH_RECLAIM"),
-        ("mi210", FIVE_STREAMS, {}, "pool-share", 160, "HSA_NO_SCRATCH_RECLAIM"),
+        ("mi210", FOUR_QUEUES, {}, "pool-share", 160, "HSA_NO_SCRATCH_RECLAIM"),
         ("rx7900xtx", CHURN, {"HSA_SCRATCH_MEM": "16"}, "pool-share", 256, "HSA_SCRATCH_MEM"),
     ],
 )
@@ -148,7 +151,7 @@ def test_a_failure_that_scratch_had_no_part_in_is_said_to_be_so(tracer):
 @pytest.mark.parametrize(
     ("gpu", "script", "env"),
     [
-        ("mi210", "launch=32,4 " + "launch=256,9000 launch=32,4,0,2 " * 3 + FIVE_STREAMS, {}),
+        ("mi210", "launch=32,4 " + "launch=256,9000 launch=32,4,0,2 " * 3 + FOUR_QUEUES, {}),
         ("rx7900xtx", CHURN + " launch=4000,3 sync", {"HSA_SCRATCH_SINGLE_LIMIT": "50000000"}),
     ],
 )

@@ -103,6 +103,15 @@ static void note_evidence(struct explanation *explanation, const struct totals *
                          "it may have launched other kernels than it would with right ones.");
     if (!timeline->end.line)
         words_add(notes, "The record is cut off: it is read as far as it goes.");
+    if (timeline->unknown_fact_count)
+        words_add_format(
+            notes,
+            "Facts of an unknown kind, perhaps from a newer scratchcheck, were skipped: %zu.",
+            timeline->unknown_fact_count);
+    if (timeline->stray_event_count)
+        words_add_format(notes,
+                         "Scratch events of queues that the tap did not know are left out: %zu.",
+                         timeline->stray_event_count);
     if (totals->lacks_events)
         words_add(notes, "ROCr before ROCm 6.1 has no scratch events: paths are unobserved, and "
                          "causes other than a refusal are predicted.");

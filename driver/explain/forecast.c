@@ -50,6 +50,7 @@ static void launch(struct rehearsal *rehearsal, uint32_t index)
     if (rehearsal->explanation->kernel_of_dispatch[index] == rehearsal->kernel)
         forecast->kernel_paths |= PATH_BIT(outcome.path);
     forecast->allocations += outcome.bound_bytes != 0;
+    forecast->use_once += outcome.path == PATH_USE_ONCE;
     forecast->shortages += outcome.path == PATH_REDUCED || outcome.path == PATH_REFUSED;
     forecast->retained_bytes = larger(forecast->retained_bytes, rehearsal->held_bytes);
 }

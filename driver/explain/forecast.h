@@ -11,6 +11,7 @@
 struct forecast {
     unsigned kernel_paths; /* a PATH_BIT for each path that the kernel takes */
     uint64_t allocations;
+    uint64_t use_once;       /* among them */
     uint64_t shortages;      /* launches that are reduced or refused */
     uint64_t retained_bytes; /* at its peak, over all queues */
     uint64_t reserve_bytes;

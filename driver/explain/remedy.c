@@ -78,9 +78,9 @@ static void try_changes(const struct patient *patient, struct variable_change fi
     char *order = describe_changes(changes);
     struct remedy *remedy = advise(
         patient,
-        text_format("%s: %s. The recorded launches then make %" PRIu64 " allocation%s in "
-                    "all. VRAM: %s stays retained, beside a reserve of %s.",
-                    order, effect, after.allocations, plural(after.allocations),
+        text_format("%s: %s. The recorded launches then make %" PRIu64 " allocation%s in all, "
+                    "%" PRIu64 " use-once. VRAM: %s stays retained, beside a reserve of %s.",
+                    order, effect, after.allocations, plural(after.allocations), after.use_once,
                     bytes_exact(after.retained_bytes).text, size_format(after.reserve_bytes).text));
     free(order);
     remedy->changes[0] = first;

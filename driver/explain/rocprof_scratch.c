@@ -10,6 +10,8 @@
 #include "driver/explain/table.h"
 #include "driver/model/arithmetic.h"
 
+#define DIGITS "0123456789"
+
 enum {
     FLAG_USE_ONCE = 1,
     FLAG_ALTERNATE = 2,
@@ -77,6 +79,24 @@ static bool find_columns(const struct table *table, struct columns *columns, str
            table_require_column(table, "Agent_Id", &columns->agent, error);
 }
 
+/* A cell that is spelt oddly would otherwise pass for another GPU. */
+static bool read_csv_agent(const struct table *table, size_t column, struct row *row,
+                           struct error *error)
+{
+    static const char *const kinds[] = {"Agent", "GPU", ""};
+    const char *text = table_text(table, column);
+    const char *digits = text + strcspn(text, DIGITS);
+    const unsigned long number = strtoul(digits, NULL, 10);
+    for (size_t i = 0; i < COUNT_OF(kinds) && *digits; i++) {
+        snprintf(row->agent, sizeof row->agent, "%s %lu", kinds[i], number);
+        if (!names_match(text, row->agent))
+            continue;
+        snprintf(row->agent, sizeof row->agent, "%s %lu", *kinds[i] ? kinds[i] : kinds[0], number);
+        return true;
+    }
+    return table_blame(table, column, "is not like 'Agent 2', 'GPU 0' or '2'", error);
+}
+
 static bool read_csv_row(const struct table *table, const struct columns *columns,
                          struct rocprof_scratch *scratch, struct row *row, struct error *error)
 {
@@ -90,7 +110,8 @@ static bool read_csv_row(const struct table *table, const struct columns *column
             return table_blame(table, columns->operation,
                                "is not SCRATCH_MEMORY_ALLOC, _FREE or _ASYNC_RECLAIM", error);
     }
-    snprintf(row->agent, sizeof row->agent, "%s", table_text(table, columns->agent));
+    if (!read_csv_agent(table, columns->agent, row, error))
+        return false;
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (columns->numbers[field] != TABLE_NO_COLUMN &&
             !table_number(table, columns->numbers[field], &row->numbers[field], rounding[field],

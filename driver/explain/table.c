@@ -9,6 +9,7 @@
 #include "driver/explain/table_number.h"
 
 #define SEPARATORS ",;\t|"
+#define NO_BREAK_SPACE "\xC2\xA0"
 
 enum {
     MAX_ROWS_ABOVE_HEADER = 50,
@@ -57,9 +58,11 @@ static void add_cell(struct table *table, const char *start, const char *end, bo
     size_t length = 0;
     for (const char *at = start; at < end; at++) {
         table->next_line += *at == '\n';
-        if (length || !isspace((unsigned char)*at))
-            cell[length++] = *at;
-        at += is_quoted && at[0] == '"' && at[1] == '"';
+        const bool is_no_break_space = at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1];
+        const char character = (char)(is_no_break_space ? ' ' : *at);
+        if (length || !isspace((unsigned char)character))
+            cell[length++] = character;
+        at += is_no_break_space || (is_quoted && at[0] == '"' && at[1] == '"');
     }
     while (length && isspace((unsigned char)cell[length - 1]))
         cell[--length] = '\0';

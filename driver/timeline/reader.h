@@ -57,7 +57,7 @@ struct reader {
 
 struct fact_reader {
     const char *kind;
-    void (*read)(struct reader *reader);
+    void (*read)(struct reader *reader); /* NULL: a timeline has no use for it */
 };
 
 /* Each ends with a row of zeros. */

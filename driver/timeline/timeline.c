@@ -72,7 +72,8 @@ static bool read_fact(struct reader *reader)
     reader->pid = field_number32(reader, "pid");
     reader->tid = field_number32(reader, "tid");
     reader->ns = field_number(reader, "ns");
-    row->read(reader);
+    if (row->read)
+        row->read(reader);
     return !reader->failed || error_prefix(reader->error, "in this '%s' fact, ", row->kind);
 }
 

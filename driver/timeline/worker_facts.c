@@ -257,5 +257,6 @@ const struct fact_reader worker_facts[] = {
     {"skip", read_skip},
     {"broken", read_broken},
     {"finished", read_finished},
+    {"copied", NULL},
     {0},
 };

@@ -92,6 +92,9 @@ static void a_spreadsheet_changes_nothing(void **state)
 {
     static const char *const files[] = {
         HEADER "\n" ROW,
+        HEADER "\nSCRATCH_MEMORY_ALLOC,2,1,1,5000,7500,6922240",
+        HEADER "\nSCRATCH_MEMORY_ALLOC,agent\xC2\xA0"
+               "2,1,1,5000,7500,6922240",
         "\xEF\xBB\xBF" HEADER "\r\n" ROW "\r\n,,,,,,\r\n\r\n",
         HEADER ",,\r" ROW ",,\r" HEADER ",,\r",
         "sep=;\nMy trace, Tuesday;;\n\n"
@@ -131,6 +134,7 @@ static void a_wrong_file_gets_its_place_and_cause(void **state)
         {HEADER ",queue id\n", "t.csv:1: the header has two columns Queue_Id"},
         {HEADER "\n" ROW "\nSCRATCH_MEMORY_FREE,Agent 2,1", "t.csv:3: the row has 3 cells"},
         {HEADER "\n\n\"SCRATCH_MEM", "t.csv:3: a quote is not closed"},
+        {HEADER "\nSCRATCH_MEMORY_FREE,,1,1,5000,7500,1", "t.csv:2: Agent_Id: '' is not like"},
         {HEADER "\nGROW,Agent 2,1,1,5000,7500,1", "t.csv:2: Operation: 'GROW' is not"},
         {HEADER "\n" ROW "x", "t.csv:2: Allocation_Size: '6922240x' is not a whole number"},
         {"{\n\"rocprofiler-sdk-tool\": [", "t.csv:2: "},
