@@ -111,12 +111,9 @@ def test_each_gpu_runs_its_own_code(
     ]
 
     outcome = scratchcheck.run(write_case("one", ONE_LAUNCH), "--sim", MIXED, "-j1", env=env)
-    assert [(run["gpu"], run["status"]) for run in outcome.runs] == [
-        (card, "skip" if device is None else "pass") for card, device in expected
-    ]
-    for agent, run in enumerate(outcome.runs):
-        if run["status"] == "skip":
-            continue
+    offered = [agent for agent, (_, device) in enumerate(expected) if device is not None]
+    for agent, run in zip(offered, outcome.runs, strict=True):
+        assert (run["gpu"], run["status"]) == (expected[agent][0], "pass")
         facts = outcome.facts(run)
         device = next(f for f in facts if f["fact"] == "device" and f["agent"] == agent)
         assert Path(device["code_object"]).name.startswith(TARGETS[run["gpu"]])
