@@ -64,9 +64,9 @@ def test_a_terminal_gets_colour_unless_no_color_is_set(
     reader, terminal = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": no_color}
     with subprocess.Popen([scratchcheck.path, "report", RESULTS], stdout=terminal, env=environment):
+        os.close(terminal)
         text = b""
         while b" fail" not in text:
             text += os.read(reader, 1)
-    os.close(terminal)
     os.close(reader)
     assert (b"\033[" in text) == is_coloured

@@ -119,3 +119,33 @@ def test_ctest_chooses_the_agent_and_a_lone_library_is_the_one_loaded(
     (second,) = scratchcheck.run(*arguments, "--agent", "0", "--rocm", lone.parent).runs
     assert second["runtime"]["hsa"]["path"] == str(lone.resolve())
     assert second["runtime"]["hip"] == first["runtime"]["hip"]
+
+
+@pytest.mark.skipif(os.path.exists("/dev/kfd"), reason="this machine has a GPU")
+def test_without_sim_whatever_answers_is_treated_as_hardware(
+    scratchcheck: Scratchcheck,
+    write_case: WriteCase,
+    write_launcher: Callable[[str], str],
+    build_dir: Path,
+    tmp_path: Path,
+) -> None:
+    # The supervisor cannot tell a card from an emulator that a launcher brings along.
+    (tmp_path / "sim.so").symlink_to(build_dir / "lib/scratchcheck/preload/libscratchcheck-sim.so")
+    launcher = write_launcher(f"""
+        export LD_PRELOAD="./sim.so:$LD_PRELOAD" SCRATCHCHECK_SIM=mi210
+        export SCRATCHCHECK_SIM_GPUS="{build_dir}/share/scratchcheck/gpus"
+    """)
+    plain = write_case("plain", ONE_LAUNCH)
+    rough = write_case("rough", ONE_LAUNCH + "disruptive: true")
+    careful = scratchcheck.run(
+        plain, rough, "--launcher", launcher, env={"SCRATCHCHECK_DISRUPTIVE": "0"}
+    )
+    assert [(run["gpu"], run["simulated"], run["status"]) for run in careful.runs] == [
+        ("gfx90a", False, "pass"),
+        ("gfx90a", False, "skip"),
+    ]
+    assert "--disruptive" in careful.runs[1]["reason"]
+
+    allowed = scratchcheck.run(plain, rough, "--launcher", launcher, "--disruptive", "-j2")
+    first, second = map(allowed.facts, allowed.runs)
+    assert first[-1]["ns"] < second[0]["ns"]

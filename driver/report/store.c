@@ -145,6 +145,9 @@ bool store_add(struct store *store, const struct result *result, struct error *e
     results_write_journal_line(results, results->run_count - 1, store->journal);
     if (fflush(store->journal) != 0 || ferror(store->journal))
         return journal_failed(store, error);
+    /* On hardware, the next case may take the whole machine down. */
+    if (!result->simulated && fdatasync(fileno(store->journal)) != 0)
+        return journal_failed(store, error);
     return clock_now_ns() < store->next_save_ns || save(store, error);
 }
 
