@@ -25,9 +25,12 @@
     X(core, 24, hsa_queue_add_write_index_screlease)                                               \
     X(core, 37, hsa_signal_create)                                                                 \
     X(core, 38, hsa_signal_destroy)                                                                \
+    X(core, 39, hsa_signal_load_relaxed)                                                           \
     X(core, 40, hsa_signal_load_scacquire)                                                         \
     X(core, 41, hsa_signal_store_relaxed)                                                          \
     X(core, 42, hsa_signal_store_screlease)                                                        \
+    X(core, 43, hsa_signal_wait_relaxed)                                                           \
+    X(core, 44, hsa_signal_wait_scacquire)                                                         \
     X(core, 67, hsa_signal_subtract_screlease)                                                     \
     X(core, 93, hsa_executable_symbol_get_info)                                                    \
     X(core, 95, hsa_status_string)                                                                 \

@@ -145,7 +145,7 @@ static void before_store(hsa_signal_t signal, hsa_signal_value_t value)
     if (queue)
         record_up_to(queue, (uint64_t)value);
     else
-        timing_before_reuse(signal);
+        timing_before_access(signal);
     errno = saved_errno;
 }
 

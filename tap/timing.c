@@ -72,7 +72,7 @@ static void report_if_ended(struct watch *watch)
     signal_fields(watch->original)->start_ts = signal_fields(watch->signal)->start_ts;
     signal_fields(watch->original)->end_ts = signal_fields(watch->signal)->end_ts;
     next.hsa_signal_subtract_screlease(watch->original, 1);
-    /* Pairs with timing_before_reuse(), which may skip the lock only once the signal is let go. */
+    /* Pairs with timing_before_access(), which may skip the lock only once the signal is let go. */
     atomic_fetch_sub(&completions_owed, 1);
 }
 
@@ -147,7 +147,7 @@ void timing_watch(const struct queue *queue, uint64_t index, hsa_signal_t *compl
     pthread_mutex_unlock(&lock);
 }
 
-void timing_before_reuse(hsa_signal_t signal)
+void timing_before_access(hsa_signal_t signal)
 {
     if (!atomic_load(&completions_owed))
         return;
@@ -181,26 +181,54 @@ void timing_forget(void)
 
 static hsa_status_t signal_destroy(hsa_signal_t signal)
 {
-    timing_before_reuse(signal);
+    timing_before_access(signal);
     return next.hsa_signal_destroy(signal);
+}
+
+static hsa_signal_value_t load_relaxed(hsa_signal_t signal)
+{
+    timing_before_access(signal);
+    return next.hsa_signal_load_relaxed(signal);
+}
+
+static hsa_signal_value_t load_scacquire(hsa_signal_t signal)
+{
+    timing_before_access(signal);
+    return next.hsa_signal_load_scacquire(signal);
+}
+
+static hsa_signal_value_t wait_relaxed(hsa_signal_t signal, hsa_signal_condition_t condition,
+                                       hsa_signal_value_t value, uint64_t timeout,
+                                       hsa_wait_state_t state)
+{
+    timing_before_access(signal);
+    return next.hsa_signal_wait_relaxed(signal, condition, value, timeout, state);
+}
+
+static hsa_signal_value_t wait_scacquire(hsa_signal_t signal, hsa_signal_condition_t condition,
+                                         hsa_signal_value_t value, uint64_t timeout,
+                                         hsa_wait_state_t state)
+{
+    timing_before_access(signal);
+    return next.hsa_signal_wait_scacquire(signal, condition, value, timeout, state);
 }
 
 static void silent_store_relaxed(hsa_signal_t signal, hsa_signal_value_t value)
 {
-    timing_before_reuse(signal);
+    timing_before_access(signal);
     next.hsa_signal_silent_store_relaxed(signal, value);
 }
 
 static void silent_store_screlease(hsa_signal_t signal, hsa_signal_value_t value)
 {
-    timing_before_reuse(signal);
+    timing_before_access(signal);
     next.hsa_signal_silent_store_screlease(signal, value);
 }
 
 static hsa_status_t get_dispatch_time(hsa_agent_t agent, hsa_signal_t signal,
                                       hsa_amd_profiling_dispatch_time_t *ticks)
 {
-    timing_before_reuse(signal);
+    timing_before_access(signal);
     return next.hsa_amd_profiling_get_dispatch_time(agent, signal, ticks);
 }
 
@@ -210,6 +238,10 @@ void timing_wrap(struct api *wrappers)
     in_flight = NULL;
     idle = NULL;
     wrappers->hsa_signal_destroy = signal_destroy;
+    wrappers->hsa_signal_load_relaxed = load_relaxed;
+    wrappers->hsa_signal_load_scacquire = load_scacquire;
+    wrappers->hsa_signal_wait_relaxed = wait_relaxed;
+    wrappers->hsa_signal_wait_scacquire = wait_scacquire;
     wrappers->hsa_signal_silent_store_relaxed = silent_store_relaxed;
     wrappers->hsa_signal_silent_store_screlease = silent_store_screlease;
     wrappers->hsa_amd_profiling_get_dispatch_time = get_dispatch_time;

@@ -12,10 +12,11 @@ void timing_wrap(struct api *wrappers);
 /* `completion` is the field of a packet whose doorbell has not been passed on yet. */
 void timing_watch(const struct queue *queue, uint64_t index, hsa_signal_t *completion);
 /*
- * A program that has seen a later packet complete may reset or destroy a dispatch's signal while
- * the tap still owes it the completion. This pays it first.
+ * A program that has seen a later packet complete may read, reset or destroy a dispatch's signal
+ * while the tap still owes it the completion, even on the thread that would deliver that. This
+ * pays it first.
  */
-void timing_before_reuse(hsa_signal_t signal);
+void timing_before_access(hsa_signal_t signal);
 /* Records the dispatches that have ended but whose handlers have not run yet. */
 void timing_flush(void);
 /* At shut-down, which takes the signals and handlers with it. */

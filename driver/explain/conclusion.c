@@ -18,6 +18,7 @@ static const char *const conclusion_names[] = {
 
 struct totals {
     uint64_t scratch_launches, allocations, unobserved, troubled;
+    uint64_t unjoined; /* requests of packets that the record lacks */
     bool has_runtime, lacks_events, lacks_model;
 };
 
@@ -43,6 +44,11 @@ static struct totals add_up(const struct explanation *explanation)
     }
     for (size_t i = 0; i < explanation->diagnosis_count; i++)
         totals.troubled += explanation->diagnoses[i].launches;
+    for (size_t i = 0; i < timeline->operation_count; i++) {
+        const struct timeline_operation *operation = &timeline->operations[i];
+        totals.unjoined +=
+            operation->kind == OPERATION_ALLOC && operation->dispatch == TIMELINE_NONE;
+    }
     for (size_t i = 0; i < timeline->process_count; i++)
         totals.has_runtime |= timeline->processes[i].hsa.loaded;
     return totals;
@@ -72,15 +78,16 @@ static void conclude_without_trouble(struct explanation *explanation, const stru
     if (!totals->has_runtime) {
         explanation->summary =
             text_copy("Nothing can be said: no process started the HSA runtime.");
+    } else if (totals->lacks_events || totals->lacks_model || totals->unjoined ||
+               explanation->timeline->stray_event_count) {
+        explanation->summary =
+            text_copy("No scratch trouble shows, but this record cannot rule it out.");
     } else if (!totals->scratch_launches) {
         explanation->conclusion = CONCLUSION_NOT_SCRATCH;
         explanation->summary =
             launches
                 ? text_format("Scratch is not the cause: no launch used any, out of %zu.", launches)
                 : text_copy("Scratch is not the cause: no kernel was launched.");
-    } else if (totals->lacks_events || totals->lacks_model) {
-        explanation->summary =
-            text_copy("No scratch trouble shows, but this record cannot rule it out.");
     } else {
         explanation->conclusion = CONCLUSION_NOT_SCRATCH;
         explanation->summary = text_format(
@@ -103,6 +110,10 @@ static void note_evidence(struct explanation *explanation, const struct totals *
                          "it may have launched other kernels than it would with right ones.");
     if (!timeline->end.line)
         words_add(notes, "The record is cut off: it is read as far as it goes.");
+    if (totals->unjoined)
+        words_add_format(
+            notes, "Scratch requests that match no recorded launch are left out: %" PRIu64 ".",
+            totals->unjoined);
     if (timeline->unknown_fact_count)
         words_add_format(
             notes,

@@ -6,6 +6,7 @@
 #include <fts.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "driver/base/file.h"
 
@@ -22,7 +23,7 @@ static const char *const patterns[] = {RECORD_PATTERN, "*scratch_memory_trace.cs
 static bool starts_with_mention(const char *path, const char *text)
 {
     char sample[SAMPLE_BYTES];
-    FILE *stream = file_exists(path) ? fopen(path, "re") : NULL;
+    FILE *stream = fopen(path, "re");
     if (!stream)
         return false;
     const size_t length = fread(sample, 1, sizeof sample, stream);
@@ -32,7 +33,11 @@ static bool starts_with_mention(const char *path, const char *text)
 
 bool input_is_record(const char *path)
 {
-    return fnmatch(RECORD_PATTERN, path, 0) == 0 || starts_with_mention(path, "\"fact\"");
+    /* A pipe cannot be sampled, as that would eat its start. */
+    struct stat status;
+    const bool is_pipe = stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+    return is_pipe || fnmatch(RECORD_PATTERN, path, 0) == 0 ||
+           starts_with_mention(path, "\"fact\"");
 }
 
 static int compare_names(const FTSENT **a, const FTSENT **b)

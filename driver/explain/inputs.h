@@ -10,7 +10,7 @@
  * it has none, for rocprofv3's scratch traces there. They are added in order of name.
  */
 bool inputs_find(const char *path, struct words *files, struct error *error);
-/* Goes by how the file starts, so it says no to one that cannot be read. */
+/* Goes by the file's name, or else by how it starts. A pipe is taken to carry a record. */
 bool input_is_record(const char *path);
 
 #endif

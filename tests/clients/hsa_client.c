@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A program on bare HSA: hsa-client CODE_OBJECT THREADS LAUNCHES SESSIONS. Its threads ring one
- * small queue at once, and thread n launches n + 1 groups. Each session starts the runtime anew.
+ * small queue at once, and thread n launches n + 1 groups. One more launch follows. Each
+ * session starts the runtime anew.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +10,7 @@
 #include <hsa/hsa_ext_amd.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 #include "tests/clients/client.h"
@@ -30,6 +32,7 @@ struct session {
     hsa_queue_t *queue;
     hsa_kernel_dispatch_packet_t packet;
     unsigned long launches;
+    sem_t handled;
 };
 
 struct submitter {
@@ -104,6 +107,13 @@ static void submit(const struct submitter *submitter, hsa_signal_t completion)
     require(errno == EDOM, "errno outlasts the doorbell");
 }
 
+static void await_zero(hsa_signal_t signal)
+{
+    while (HSA(hsa_signal_wait_scacquire)(signal, HSA_SIGNAL_CONDITION_EQ, 0, UINT64_MAX,
+                                          HSA_WAIT_STATE_BLOCKED))
+        continue;
+}
+
 static void *submit_all(void *context)
 {
     const struct submitter *submitter = context;
@@ -112,12 +122,35 @@ static void *submit_all(void *context)
     CALL(hsa_signal_create, (hsa_signal_value_t)launches, 0, NULL, &completion);
     for (unsigned long i = 0; i < launches; i++)
         submit(submitter, completion);
-    while (HSA(hsa_signal_wait_scacquire)(completion, HSA_SIGNAL_CONDITION_EQ, 0, UINT64_MAX,
-                                          HSA_WAIT_STATE_BLOCKED))
-        continue;
+    await_zero(completion);
     CALL(hsa_signal_destroy, completion);
     printf("thread %d launched %u\n", gettid(), submitter->groups);
     return NULL;
+}
+
+/* On the runtime's handler thread, where HIP too reads the signals of launches that have ended. */
+static void launch_from_handler(void *context)
+{
+    struct session *session = context;
+    hsa_queue_t *queue = session->queue;
+    hsa_signal_t launched;
+    hsa_signal_t passed;
+    CALL(hsa_signal_create, 1, 0, NULL, &launched);
+    CALL(hsa_signal_create, 1, 0, NULL, &passed);
+    submit(&(struct submitter){.session = session, .groups = 1}, launched);
+
+    const uint64_t index = HSA(hsa_queue_add_write_index_relaxed)(queue, 1);
+    hsa_barrier_and_packet_t *barrier =
+        (hsa_barrier_and_packet_t *)queue->base_address + index % queue->size;
+    *barrier =
+        (hsa_barrier_and_packet_t){.header = HSA_PACKET_TYPE_INVALID, .completion_signal = passed};
+    __atomic_store_n(&barrier->header, HSA_PACKET_TYPE_BARRIER_AND | 1 << HSA_PACKET_HEADER_BARRIER,
+                     __ATOMIC_RELEASE);
+    HSA(hsa_signal_store_screlease)(queue->doorbell_signal, (hsa_signal_value_t)index);
+    await_zero(passed);
+    require(HSA(hsa_signal_load_relaxed)(launched) == 0,
+            "a launch completes before a barrier behind it");
+    sem_post(&session->handled);
 }
 
 static void run_session(const char *path, unsigned long threads, unsigned long launches)
@@ -148,6 +181,9 @@ static void run_session(const char *path, unsigned long threads, unsigned long l
     }
     for (unsigned i = 0; i < threads; i++)
         pthread_join(submitters[i].thread, NULL);
+    sem_init(&session.handled, 0, 0);
+    CALL(hsa_amd_async_function, launch_from_handler, &session);
+    sem_wait(&session.handled);
     CALL(hsa_queue_destroy, session.queue);
     require(HSA(hsa_shut_down)() == HSA_STATUS_SUCCESS, "hsa_shut_down");
 }
