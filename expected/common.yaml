@@ -13,15 +13,15 @@ known-failures:
     message: after a queue was destroyed
     reason: ROCr keeps destroyed queues in a list that a failing allocation walks.
 
-  - cases: [pressure/reduced-occupancy]
-    gpus: [gfx942]
+  - cases: pressure/reduced-occupancy
+    gpus: [mi300x]
     releases: [6.0, 6.1, 6.3, 6.4, 7.2]
     assertions: false
     simulated: true
     symptom: uneven-wave-count
     reason: &uneven ROCr lowers occupancy to a wave count that the engines cannot share equally.
-  - cases: [pressure/reduced-occupancy]
-    gpus: [gfx942]
+  - cases: pressure/reduced-occupancy
+    gpus: [mi300x]
     releases: [6.0, 6.1, 6.3, 6.4, 7.2]
     assertions: true
     symptom: assertion
@@ -85,6 +85,17 @@ known-failures:
     symptom: assertion
     message: "an assertion: `scratch.main_queue_base' failed"
     reason: When a queue cannot be created, ROCr releases scratch that it never acquired.
+
+  - cases: &unaligned [settings/unaligned-limit]
+    releases: [6.1, 6.3, 6.4, 7.2]
+    symptom: wrong-path
+    message: the reserve is not whole pages
+    reason: &reserve A reserve that is not whole pages misaligns every retained block after it.
+  - cases: *unaligned
+    releases: [6.1, 6.3, 6.4, 7.2]
+    symptom: unexpected-refusal
+    message: the reserve is not whole pages
+    reason: *reserve
 
 flakes:
   - cases: queues/request-ids

@@ -16,7 +16,7 @@ ABI = "kernels/abi.h"
 DRIVER_LEVELS = (
     ("commands",),
     ("cli",),
-    ("stress", "explain", "bisect"),
+    ("stress", "explain", "bisect", "predict"),
     ("run", "worker", "report"),
     ("judge", "case", "gpu"),
     ("timeline",),

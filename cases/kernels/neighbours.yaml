@@ -3,4 +3,4 @@ tier: quick
 limits: {use-once: 200MiB}
 steps:
   - {launch: {frame: 256, grid: cus*2}, expect: primary}
-  - {launch: {frame: 5KiB, grid: engines*4}, expect: use-once}
+  - {launch: {frame: 5200, grid: engines*4}, expect: use-once}

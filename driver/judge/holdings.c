@@ -100,3 +100,11 @@ void holdings_grant(struct queue_holdings *queue, const struct dispatch_shape *s
         queue->use_once_bytes = bytes;
     holdings_recount(queue);
 }
+
+void holdings_forget(struct queue_holdings *queue)
+{
+    holdings_release_main(queue);
+    queue->gpu->pool.layout_unknown = true;
+    queue->unknown = true;
+    holdings_recount(queue);
+}

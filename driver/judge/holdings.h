@@ -56,7 +56,9 @@ void holdings_grant(struct queue_holdings *queue, const struct dispatch_shape *s
                     enum scratch_path path, uint64_t bytes);
 void holdings_release_main(struct queue_holdings *queue);
 void holdings_release_alternate(struct queue_holdings *queue);
-/* For a queue whose `releases_begun` or `unknown` was changed. */
+/* Until its next event, it may hold anything. */
+void holdings_forget(struct queue_holdings *queue);
+/* For a queue whose `releases_begun` was changed. */
 void holdings_recount(struct queue_holdings *queue);
 
 /* Whether its bindings are just as they are listed. */

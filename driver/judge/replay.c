@@ -51,9 +51,13 @@ static void begin_gpu(struct replay *replay, size_t index)
 
 static void begin_queue(struct replay *replay, uint32_t index)
 {
-    uint32_t agent = replay->trial->timeline->queues[index].agent;
-    if (agent != TIMELINE_NONE && replay->gpus[agent].modelled)
-        holdings_open_queue(&replay->queues[index].holdings, &replay->gpus[agent].holdings);
+    const struct timeline_queue *queue = &replay->trial->timeline->queues[index];
+    if (!replay->gpus[queue->agent].modelled)
+        return;
+    holdings_open_queue(&replay->queues[index].holdings, &replay->gpus[queue->agent].holdings);
+    /* A queue that is created with a private size gets its scratch with no event. */
+    if (queue->frame)
+        holdings_forget(&replay->queues[index].holdings);
 }
 
 static void begin_closing(struct replay *replay, uint32_t index)

@@ -73,14 +73,6 @@ static void report_not_returned(struct replay *replay, struct queue_holdings *qu
     finding_observed(finding, "none");
 }
 
-static void forget(struct queue_holdings *queue)
-{
-    holdings_release_main(queue);
-    queue->gpu->pool.layout_unknown = true;
-    queue->unknown = true;
-    holdings_recount(queue);
-}
-
 void replay_check_returned(struct replay *replay, struct queue_holdings *queue)
 {
     const struct timeline *timeline = replay->trial->timeline;
@@ -91,7 +83,7 @@ void replay_check_returned(struct replay *replay, struct queue_holdings *queue)
     if (!result_line || result_line > replay->latest_result_line)
         return;
     report_not_returned(replay, queue, "after the dispatch had completed");
-    forget(queue);
+    holdings_forget(queue);
 }
 
 /*
@@ -184,7 +176,7 @@ static void end_alloc(struct replay *replay, const struct timeline_operation *al
         replay_describe_request(replay, alloc->dispatch, &request) && request.shape.frame != 0)
         take_grant(replay, alloc, &request);
     else
-        forget(&queue->holdings);
+        holdings_forget(&queue->holdings);
     advance(replay, queue, alloc->end_line);
 }
 
@@ -197,10 +189,8 @@ static void check_free(struct replay *replay, const struct timeline_operation *r
                                         : queue->retained.main.bytes + queue->use_once_bytes;
     /* A reclaim can take use-once scratch away just before the firmware hands it back. */
     bool overtaken = release->use_once && queue->use_once_was_reclaimed;
-    /* A queue that is created with a private size gets its scratch with no event. */
-    bool from_creation = !release->use_once && !queue->granted_line;
 
-    if (!held && !queue->unknown && !overtaken && !from_creation)
+    if (!held && !queue->unknown && !overtaken)
         trial_find(trial, SYMPTOM_FREE_WITHOUT_ALLOCATION, NO_LAUNCH,
                    "the FREE at line %" PRIu32 " of the record returns %s scratch that its queue "
                    "did not hold",
@@ -272,7 +262,7 @@ void replay_operation_start(struct replay *replay, uint32_t index)
     /* pairs_check() names the missing END. What it would have said is not known. */
     if (operation->kind != OPERATION_ALLOC)
         queue->releases_begun--;
-    forget(queue);
+    holdings_forget(queue);
 }
 
 void replay_operation_end(struct replay *replay, uint32_t index)

@@ -50,6 +50,13 @@ static enum scratch_path path_taken(const struct request *request,
     return reduced ? PATH_REDUCED : PATH_USE_ONCE;
 }
 
+/* Said in a message, so that what follows from a known bug can be told from other findings. */
+static const char *reserve_remark(const struct request *request)
+{
+    return request->rules->reserve_bytes % SCRATCH_PAGE_BYTES ? " (the reserve is not whole pages)"
+                                                              : "";
+}
+
 static void expect_prediction(struct finding *finding, const struct prediction *prediction)
 {
     if (prediction->allowed != PATH_BIT(prediction->path))
@@ -77,8 +84,8 @@ static void check_refusal(struct trial *trial, const struct request *request,
         finding_expected(finding, "a grant once that scratch is back");
     } else if (!(prediction->allowed & PATH_BIT(PATH_REFUSED))) {
         finding = trial_find(trial, SYMPTOM_UNEXPECTED_REFUSAL, launch,
-                             "a request for %s was refused although there was room for it",
-                             size_format(prediction->bound_bytes).text);
+                             "a request for %s was refused although there was room for it%s",
+                             size_format(prediction->bound_bytes).text, reserve_remark(request));
         expect_prediction(finding, prediction);
     } else if (expected && !(expected & PATH_BIT(PATH_REFUSED))) {
         finding = trial_find(trial, SYMPTOM_UNEXPECTED_REFUSAL, launch,
@@ -126,8 +133,8 @@ static void check_policy(struct trial *trial, const struct request *request,
 
     if (!(prediction->allowed & PATH_BIT(path))) {
         struct finding *finding =
-            trial_find(trial, SYMPTOM_WRONG_PATH, launch, "by the policy of %s, %s", release,
-                       path_cause_text(prediction->cause));
+            trial_find(trial, SYMPTOM_WRONG_PATH, launch, "by the policy of %s, %s%s", release,
+                       path_cause_text(prediction->cause), reserve_remark(request));
         expect_prediction(finding, prediction);
         finding_observed(finding, "%s, %" PRIu64 " bytes", path_name(path), alloc->bytes);
     } else if (!size_matches(request, prediction, path, alloc->bytes)) {

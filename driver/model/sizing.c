@@ -4,7 +4,6 @@
 #include "driver/model/arithmetic.h"
 
 enum {
-    PAGE_BYTES = 4096,
     NATIVE_WAVE_ALIGNMENT = 1024,
     /* The reserve is only made while this many times its size is free. */
     RESERVE_FREE_FACTOR = 8,
@@ -60,9 +59,9 @@ struct scratch_demand sizing_demand(const struct gpu_geometry *gpu,
                                    gpu->engines, demand.waves_per_group),
                            device_slots);
     demand.retained_bytes =
-        round_up(saturating_multiply(demand.wave_bytes, device_slots), PAGE_BYTES);
+        round_up(saturating_multiply(demand.wave_bytes, device_slots), SCRATCH_PAGE_BYTES);
     demand.use_once_bytes =
-        round_up(saturating_multiply(demand.wave_bytes, demand.slots), PAGE_BYTES);
+        round_up(saturating_multiply(demand.wave_bytes, demand.slots), SCRATCH_PAGE_BYTES);
     return demand;
 }
 
@@ -100,7 +99,7 @@ uint64_t sizing_room(const struct scratch_rules *rules, uint64_t held)
 uint64_t sizing_largest_primary_frame(const struct scratch_rules *rules, uint32_t wave)
 {
     uint64_t room =
-        round_down(larger(sizing_room(rules, 0), sizing_usual_reserve(rules)), PAGE_BYTES);
+        round_down(larger(sizing_room(rules, 0), sizing_usual_reserve(rules)), SCRATCH_PAGE_BYTES);
     if (!rules->always_retain)
         room = smaller(room, rules->use_once_limit);
     if (!rules->always_retain && rules->limits_pool_share)

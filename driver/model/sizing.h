@@ -6,6 +6,7 @@
 #include "driver/model/policy.h"
 
 enum {
+    SCRATCH_PAGE_BYTES = 4096,
     /* Retained scratch may fill the pool up to one part in this many. */
     POOL_SHARE_DIVISOR = 8,
 };
