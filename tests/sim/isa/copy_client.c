@@ -139,17 +139,33 @@ static void fill(enum kind to, const struct shape *shape)
     check("hipMemsetD32", to, shape);
 }
 
+static void report(const char *what)
+{
+    printf("%u %s are right\n", checks, what);
+    fflush(stdout);
+    checks = 0;
+}
+
 int main(void)
 {
+    const struct shape *const end = shapes + COUNT_OF(shapes);
     set_up();
-    for (const struct shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
+    for (const struct shape *shape = shapes; shape < end; shape++) {
+        for (enum kind host = PAGEABLE; host <= PINNED; host++) {
+            copy(host, DEVICE, shape, HOST_TO_DEVICE);
+            copy(DEVICE, host, shape, DEVICE_TO_HOST);
+        }
+        copy(DEVICE, DEVICE, shape, DEVICE_TO_DEVICE);
+        copy(DEVICE, PINNED, shape, INFERRED);
         fill(DEVICE, shape);
         fill(PINNED, shape);
-        for (enum kind from = 0; from < KINDS; from++)
-            for (enum kind to = 0; to < KINDS; to++)
-                copy(from, to, shape, (from == DEVICE) * DEVICE_TO_HOST + (to == DEVICE));
-        copy(DEVICE, PINNED, shape, INFERRED);
     }
-    printf("%u fills and copies are right\n", checks);
+    report("fills and device copies");
+
+    for (const struct shape *shape = shapes; shape < end; shape++)
+        for (enum kind from = PAGEABLE; from <= PINNED; from++)
+            for (enum kind to = PAGEABLE; to <= PINNED; to++)
+                copy(from, to, shape, HOST_TO_HOST);
+    report("host copies");
     return EXIT_SUCCESS;
 }
