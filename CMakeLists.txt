@@ -33,9 +33,7 @@ add_dependencies(product scratchcheck scratchcheck-worker scratchcheck-sim scrat
 
 if(BUILD_TESTING)
   add_subdirectory(tests)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt")
-    add_subdirectory(bench)
-  endif()
+  add_subdirectory(bench)
 endif()
 
 include(cmake/CaseTests.cmake)
