@@ -79,7 +79,13 @@ known-failures:
     message: "while returning scratch: `scratch.main_queue_base' failed"
     reason: A reclaim releases use-once scratch, and the firmware's return releases it again.
 
-  - cases: pressure/queue-creation-fails
+  - cases: queues/created-without-reserve
+    releases: [6.0, 6.1, 6.3, 6.4]
+    symptom: call-failed
+    message: hsa_queue_create failed
+    reason: A private size given at queue creation becomes a request for zero bytes.
+
+  - cases: [pressure/queue-creation-fails, queues/created-without-reserve]
     releases: [7.2]
     assertions: true
     symptom: assertion
@@ -102,3 +108,8 @@ flakes:
     releases: [6.1, 6.3]
     symptom: wrong-dispatch-id
     reason: ALLOC END rereads the live read index after the queue has restarted.
+
+  - cases: [queues/cooperative*]
+    symptom: crash-at-exit
+    message: after using a cooperative queue
+    reason: The cooperative queue returns its scratch to a cache that is already destroyed.

@@ -134,6 +134,15 @@ static bool all_steps_finished(const struct timeline *timeline)
     return finished;
 }
 
+static bool used_cooperative_queue(const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->dispatch_count; i++) {
+        if (timeline->queues[timeline->dispatches[i].queue].cooperative)
+            return true;
+    }
+    return false;
+}
+
 /* What the runtime was doing, which keeps a known crash apart from other crashes. */
 static const char *circumstances(const struct timeline *timeline)
 {
@@ -184,8 +193,10 @@ static void check_signal(struct trial *trial, const struct causes *causes)
     else if (end->signal == SIGABRT && fault)
         trial_find(trial, SYMPTOM_MEMORY_FAULT, launch, "%s", fault);
     else if (all_steps_finished(trial->timeline))
-        trial_find(trial, SYMPTOM_CRASH_AT_EXIT, NO_LAUNCH,
-                   "the process died after its last step: %s", signal);
+        trial_find(trial, SYMPTOM_CRASH_AT_EXIT, NO_LAUNCH, "the process died at exit%s: %s",
+                   used_cooperative_queue(trial->timeline) ? " after using a cooperative queue"
+                                                           : "",
+                   signal);
     else
         trial_find(trial, end->signal == SIGABRT ? SYMPTOM_ABORT : SYMPTOM_CRASH, launch,
                    "the process died%s: %s", circumstances(trial->timeline), signal);

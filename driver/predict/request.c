@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/predict/request.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/machine.h"
+#include "common/size.h"
+#include "common/suggest.h"
+#include "driver/base/document.h"
+#include "driver/base/layout.h"
+#include "driver/base/memory.h"
+#include "driver/predict/selection.h"
+#include "driver/run/runtime.h"
+
+enum {
+    MAX_BLOCK = 1024,
+};
+
+/* X, XxY or XxYxZ, with commas allowed too. */
+static bool parse_axes(const char *option, const char *text, uint64_t axes[3], struct error *error)
+{
+    axes[0] = axes[1] = axes[2] = 1;
+    bool ok = count_parse(text, &axes[0]) == NULL;
+    const char *rest = text;
+    for (size_t axis = 0; !ok && axis < 3 && *rest >= '1' && *rest <= '9'; axis++) {
+        char *end;
+        axes[axis] = strtoull(rest, &end, 10);
+        ok = *end == '\0';
+        rest = ok || !strchr("xX,", *end) ? "" : end + 1;
+    }
+    for (size_t axis = 0; axis < 3; axis++)
+        ok = ok && axes[axis] >= 1 && axes[axis] <= UINT32_MAX;
+    return ok || error_set(error, "--%s: '%s' is not one to three counts, such as 64 or 16x16",
+                           option, text);
+}
+
+static bool parse_launch(const struct predict_request *request, struct forecast_question *question,
+                         struct error *error)
+{
+    uint64_t block[3];
+    if (!parse_axes("block", request->block, block, error) ||
+        (request->grid && !parse_axes("grid", request->grid, question->groups, error)))
+        return false;
+    if (block[0] > MAX_BLOCK || block[1] > MAX_BLOCK || block[0] * block[1] * block[2] > MAX_BLOCK)
+        return error_set(error, "--block: a work-group has at most %d work-items", MAX_BLOCK);
+    for (size_t axis = 0; axis < 3; axis++) {
+        question->block[axis] = (uint32_t)block[axis];
+        if (question->groups[axis] * block[axis] > UINT32_MAX)
+            return error_set(error, "--grid: an axis has at most %" PRIu32 " work-items",
+                             UINT32_MAX);
+    }
+    question->stack_bytes = request->stack_bytes;
+    return true;
+}
+
+static bool parse_variable(const char *assignment, struct scratch_settings *settings,
+                           struct error *error)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return error_set(error, "--env: '%s' is not NAME=VALUE", assignment);
+    char *name = text_format("%.*s", (int)(equals - assignment), assignment);
+    bool known = scratch_settings_set(settings, name, equals + 1);
+    if (!known) {
+        struct suggestion suggestion = {.typed = name};
+        for (enum scratch_variable i = 0; i < SCRATCH_VARIABLE_COUNT; i++)
+            suggestion_offer(&suggestion, scratch_variable_name(i));
+        error_set(error, "--env: the scratch allocator does not read '%s'", name);
+        suggestion_append(&suggestion, error);
+    } else if (equals[1 + strspn(equals + 1, "0123456789")]) {
+        fprintf(stderr, "scratchcheck: warning: ROCr understands only decimal digits in %s\n",
+                name);
+    }
+    free(name);
+    return known;
+}
+
+bool request_parse(const struct predict_request *request, struct forecast_question *question,
+                   unsigned *failing_paths, struct error *error)
+{
+    if (!request->gpus)
+        return error_set(error, "name a GPU with --gpu");
+    if (request->has_frame == (request->files.count > 0))
+        return error_set(error, "give either --frame or a file");
+    if (request->wave && !request->has_frame)
+        return error_set(error, "--wave goes with --frame: a compiled kernel has its own");
+    if (request->policy && request->rocm)
+        return error_set(error, "give either --policy or --rocm");
+
+    for (size_t i = 0; i < request->variables.count; i++) {
+        if (!parse_variable(request->variables.items[i], &question->settings, error))
+            return false;
+    }
+    for (size_t i = 0; i < request->fail_on.count; i++) {
+        unsigned paths;
+        if (!path_set_parse(request->fail_on.items[i], &paths, error))
+            return error_prefix(error, "--fail-on: ");
+        *failing_paths |= paths;
+    }
+    /* A build check that rejects use-once must not pass what is worse. */
+    if (*failing_paths & PATH_BIT(PATH_USE_ONCE))
+        *failing_paths |= PATH_BIT(PATH_REDUCED);
+    if (*failing_paths & PATH_BIT(PATH_REDUCED))
+        *failing_paths |= PATH_BIT(PATH_REFUSED);
+    return parse_launch(request, question, error);
+}
+
+const struct policy *request_policy(const struct predict_request *request,
+                                    const struct policies *policies, struct error *error)
+{
+    if (request->policy)
+        return policies_find(policies, request->policy, error);
+    const char *choice = request->rocm ? request->rocm : getenv("SCRATCHCHECK_ROCM");
+    struct runtime runtime;
+    if (!runtime_find(choice && *choice ? choice : NULL, NULL, &runtime, error))
+        return choice && *choice ? NULL : policies_newest(policies);
+
+    /* The library's version is in its file's name. */
+    char *file = realpath(runtime.hsa_library, NULL);
+    const char *suffix = file ? strstr(strrchr(file, '/'), ".so.") : NULL;
+    bool known;
+    const struct policy *policy =
+        policies_for_runtime(policies, suffix ? suffix + strlen(".so.") : NULL, &known);
+    if (!known)
+        fprintf(stderr, "scratchcheck: warning: %s is of no release that has a policy; using %s\n",
+                runtime.hsa_library, policy->name);
+    free(file);
+    runtime_free(&runtime);
+    return policy;
+}
+
+static const char *gpu_name(const struct machine *machine, size_t gpu)
+{
+    return machine->gpu_count == 1 ? machine->name : machine->gpus[gpu].name;
+}
+
+static bool add_frame(const struct predict_request *request, const struct machine *machine,
+                      size_t gpu, struct forecast *forecast, struct error *error)
+{
+    struct code_kernel kernel = {
+        .frame = (uint32_t)request->frame,
+        .wave = request->wave ? (uint32_t)strtoul(request->wave, NULL, 10) : 0,
+    };
+    return forecast_add(forecast, gpu_name(machine, gpu), &machine->gpus[gpu], &kernel, error);
+}
+
+static bool add_kernels(const struct binary *binary, const struct machine *machine, size_t gpu,
+                        struct forecast *forecast, struct error *error)
+{
+    const struct profile *profile = &machine->gpus[gpu];
+    struct code_kernel *kernels;
+    size_t count;
+    bool ok = selection_for_target(binary, profile_target(profile).name, &kernels, &count, error);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = forecast_add(forecast, gpu_name(machine, gpu), profile, &kernels[i], error);
+    free(kernels);
+    return ok;
+}
+
+/* With no binary, the frame is meant. Of `all` GPUs, those that it cannot run on are left out. */
+static bool add_gpus(const struct predict_request *request, const struct binary *binary,
+                     const struct machine_list *machines, struct forecast *forecast,
+                     struct error *error)
+{
+    bool any = false;
+    for (size_t i = 0; i < machines->count; i++) {
+        const struct machine *machine = machines->machines[i];
+        for (size_t gpu = 0; gpu < machine->gpu_count; gpu++) {
+            bool added = binary ? add_kernels(binary, machine, gpu, forecast, error)
+                                : add_frame(request, machine, gpu, forecast, error);
+            if (!added && !name_equals(request->gpus, "all"))
+                return false;
+            any |= added;
+        }
+    }
+    return any;
+}
+
+bool request_forecast(const struct predict_request *request, struct forecast *forecast,
+                      struct error *error)
+{
+    struct machine_list machines;
+    if (!machine_list_parse(request->gpus, layout_path(LAYOUT_GPUS), &machines, error))
+        return false;
+    bool ok = !request->has_frame || add_gpus(request, NULL, &machines, forecast, error);
+    for (size_t i = 0; ok && i < request->files.count; i++) {
+        const char *path = request->files.items[i];
+        struct binary binary;
+        if (!(ok = binary_read(path, &binary, error)))
+            break;
+        ok = add_gpus(request, &binary, &machines, forecast, error) ||
+             error_prefix(error, "%s: ", path);
+        binary_free(&binary);
+    }
+    machine_list_free(&machines);
+    return ok;
+}
