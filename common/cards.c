@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "common/suggest.h"
 
@@ -91,6 +92,12 @@ static void explain_unknown(const struct cards *cards, const char *name, struct 
 
 bool cards_find(const char *folder, const char *name, struct profile *profile, struct error *error)
 {
+    /* Every simulated process comes here with a card's exact name, so spare it the other files. */
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s" PROFILE_SUFFIX, folder, name);
+    if (access(path, F_OK) == 0)
+        return profile_read(path, profile, error);
+
     struct cards cards;
     if (!cards_read(folder, &cards, error))
         return false;

@@ -112,12 +112,13 @@ static void set_value(struct profile *profile, const struct field *field, uint64
 
 static const struct field *find_field(const char *name, struct error *error)
 {
-    struct suggestion suggestion = {.typed = name};
-    for (const struct field *field = fields; field < fields + FIELD_COUNT; field++) {
+    for (const struct field *field = fields; field < fields + FIELD_COUNT; field++)
         if (strcasecmp(name, field->name) == 0)
             return field;
+
+    struct suggestion suggestion = {.typed = name};
+    for (const struct field *field = fields; field < fields + FIELD_COUNT; field++)
         suggestion_offer(&suggestion, field->name);
-    }
     error_set(error, "unknown property '%s'", name);
     suggestion_append(&suggestion, error);
     return NULL;

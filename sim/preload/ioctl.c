@@ -4,48 +4,48 @@
 #include <sys/ioctl.h>
 
 #include "common/clock.h"
-#include "sim/preload/driver.h"
+#include "sim/preload/amdkfd.h"
 
-static bool find_gpu(const struct driver *driver, uint32_t gpu_id, unsigned *gpu)
+static bool find_gpu(const struct amdkfd *kfd, uint32_t gpu_id, unsigned *gpu)
 {
     *gpu = gpu_id - KFD_FIRST_GPU_ID;
-    return *gpu < driver->settings->machine->gpu_count;
+    return *gpu < kfd->settings->machine->gpu_count;
 }
 
 /* For set-up of page tables, caches and trap handlers, which the simulator does without. */
-static int accept_setup(struct driver *driver, void *argument)
+static int accept_setup(struct amdkfd *kfd, void *argument)
 {
-    (void)driver;
+    (void)kfd;
     (void)argument;
     return 0;
 }
 
 /* For probes of what the topology does not offer. A real driver without it answers the same. */
-static int decline(struct driver *driver, void *argument)
+static int decline(struct amdkfd *kfd, void *argument)
 {
-    (void)driver;
+    (void)kfd;
     (void)argument;
     return EPERM;
 }
 
-static int get_version(struct driver *driver, void *argument)
+static int get_version(struct amdkfd *kfd, void *argument)
 {
-    (void)driver;
+    (void)kfd;
     *(struct kfd_version *)argument = (struct kfd_version){KFD_VERSION_MAJOR, KFD_VERSION_MINOR};
     return 0;
 }
 
-static int enable_runtime(struct driver *driver, void *argument)
+static int enable_runtime(struct amdkfd *kfd, void *argument)
 {
-    (void)driver;
+    (void)kfd;
     /* Otherwise the runtime writes all GPU memory to a file after a fault. */
     ((struct kfd_runtime_enable *)argument)->capabilities = KFD_RUNTIME_DRIVER_DUMPS_CORE;
     return 0;
 }
 
-static int set_xnack_mode(struct driver *driver, void *argument)
+static int set_xnack_mode(struct amdkfd *kfd, void *argument)
 {
-    (void)driver;
+    (void)kfd;
     int32_t *enabled = argument; /* negative to ask */
     if (*enabled > 0)
         return EPERM;
@@ -53,27 +53,27 @@ static int set_xnack_mode(struct driver *driver, void *argument)
     return 0;
 }
 
-static int get_tile_config(struct driver *driver, void *argument)
+static int get_tile_config(struct amdkfd *kfd, void *argument)
 {
-    (void)driver;
+    (void)kfd;
     struct kfd_tile_config *config = argument;
     config->tile_count = config->macro_tile_count = 0;
     return 0;
 }
 
-static int get_clock_counters(struct driver *driver, void *argument)
+static int get_clock_counters(struct amdkfd *kfd, void *argument)
 {
-    (void)driver;
+    (void)kfd;
     const uint64_t now = clock_now_ns();
     *(struct kfd_clock_counters *)argument = (struct kfd_clock_counters){
         .gpu = gpu_ticks(now), .cpu = now, .system = now, .system_frequency = NS_PER_SECOND};
     return 0;
 }
 
-static int get_apertures(struct driver *driver, void *argument)
+static int get_apertures(struct amdkfd *kfd, void *argument)
 {
     struct kfd_get_apertures *request = argument;
-    const uint32_t gpu_count = (uint32_t)driver->settings->machine->gpu_count;
+    const uint32_t gpu_count = (uint32_t)kfd->settings->machine->gpu_count;
     for (uint32_t gpu = 0; gpu < gpu_count && gpu < request->count; gpu++)
         request->apertures[gpu] = (struct kfd_apertures){
             .lds_base = KFD_LDS_APERTURE,
@@ -89,82 +89,82 @@ static int get_apertures(struct driver *driver, void *argument)
     return 0;
 }
 
-static int allocate_memory(struct driver *driver, void *argument)
+static int allocate_memory(struct amdkfd *kfd, void *argument)
 {
     struct kfd_alloc_memory *request = argument;
     unsigned gpu = 0;
-    if (!find_gpu(driver, request->gpu_id, &gpu))
+    if (!find_gpu(kfd, request->gpu_id, &gpu))
         return EINVAL;
-    if (driver->settings->fault == FAULT_FAIL_ALLOC && request->flags & KFD_MEMORY_VRAM &&
-        processor_awaits_scratch(driver->processor, gpu))
+    if (kfd->settings->fault == FAULT_FAIL_ALLOC && request->flags & KFD_MEMORY_VRAM &&
+        processor_awaits_scratch(kfd->processor, gpu))
         return ENOMEM;
-    return memory_allocate(driver->memory, gpu, request);
+    return memory_allocate(kfd->memory, gpu, request);
 }
 
-static int free_memory(struct driver *driver, void *argument)
+static int free_memory(struct amdkfd *kfd, void *argument)
 {
-    return memory_free(driver->memory, *(const uint64_t *)argument);
+    return memory_free(kfd->memory, *(const uint64_t *)argument);
 }
 
-static int set_mapped(struct driver *driver, struct kfd_map_memory *request, bool mapped)
+static int set_mapped(struct amdkfd *kfd, struct kfd_map_memory *request, bool mapped)
 {
     for (; request->done_count < request->gpu_count; request->done_count++) {
         unsigned gpu = 0;
-        if (!find_gpu(driver, request->gpu_ids[request->done_count], &gpu) ||
-            memory_set_mapped(driver->memory, request->handle, gpu, mapped) != 0)
+        if (!find_gpu(kfd, request->gpu_ids[request->done_count], &gpu) ||
+            memory_set_mapped(kfd->memory, request->handle, gpu, mapped) != 0)
             return EINVAL;
     }
     return 0;
 }
 
-static int map_memory(struct driver *driver, void *argument)
+static int map_memory(struct amdkfd *kfd, void *argument)
 {
-    return set_mapped(driver, argument, true);
+    return set_mapped(kfd, argument, true);
 }
 
-static int unmap_memory(struct driver *driver, void *argument)
+static int unmap_memory(struct amdkfd *kfd, void *argument)
 {
-    return set_mapped(driver, argument, false);
+    return set_mapped(kfd, argument, false);
 }
 
-static int get_available_memory(struct driver *driver, void *argument)
+static int get_available_memory(struct amdkfd *kfd, void *argument)
 {
     struct kfd_available_memory *request = argument;
     unsigned gpu = 0;
-    if (!find_gpu(driver, request->gpu_id, &gpu))
+    if (!find_gpu(kfd, request->gpu_id, &gpu))
         return EINVAL;
-    request->bytes = memory_vram_left(driver->memory, gpu);
+    request->bytes = memory_vram_left(kfd->memory, gpu);
     return 0;
 }
 
-static int create_event(struct driver *driver, void *argument)
+static int create_event(struct amdkfd *kfd, void *argument)
 {
-    return events_add(driver->events, argument);
+    return events_add(kfd->events, argument);
 }
 
-static int destroy_event(struct driver *driver, void *argument)
+static int destroy_event(struct amdkfd *kfd, void *argument)
 {
-    return events_remove(driver->events, *(const uint32_t *)argument);
+    return events_remove(kfd->events, *(const uint32_t *)argument);
 }
 
-static int set_event(struct driver *driver, void *argument)
+static int set_event(struct amdkfd *kfd, void *argument)
 {
-    processor_nudge(driver->processor);
-    return events_set(driver->events, *(const uint32_t *)argument);
+    processor_nudge(kfd->processor);
+    return events_set(kfd->events, *(const uint32_t *)argument);
 }
 
-static int reset_event(struct driver *driver, void *argument)
+static int reset_event(struct amdkfd *kfd, void *argument)
 {
-    return events_reset(driver->events, *(const uint32_t *)argument);
+    return events_reset(kfd->events, *(const uint32_t *)argument);
 }
 
-static int wait_events(struct driver *driver, void *argument)
+static int wait_events(struct amdkfd *kfd, void *argument)
 {
-    processor_nudge(driver->processor);
-    return events_wait(driver->events, argument);
+    processor_nudge(kfd->processor);
+    return events_wait(kfd->events, argument);
 }
 
-static int create_queue(struct driver *driver, void *argument)
+static int create_queue(struct amdkfd *kfd, void *argument)
 {
     /* A program's first stream, and the queue through which ROCr loads code. */
     enum {
@@ -172,23 +172,23 @@ static int create_queue(struct driver *driver, void *argument)
     };
     struct kfd_create_queue *request = argument;
     unsigned gpu = 0;
-    if (!find_gpu(driver, request->gpu_id, &gpu))
+    if (!find_gpu(kfd, request->gpu_id, &gpu))
         return EINVAL;
-    if (driver->settings->fault == FAULT_FAIL_QUEUE && request->type == KFD_QUEUE_AQL &&
-        driver->compute_queues_created++ >= QUEUES_BEFORE_FAILING)
+    if (kfd->settings->fault == FAULT_FAIL_QUEUE && request->type == KFD_QUEUE_AQL &&
+        kfd->compute_queues_created++ >= QUEUES_BEFORE_FAILING)
         return ENOMEM;
-    return processor_add_queue(driver->processor, gpu, request);
+    return processor_add_queue(kfd->processor, gpu, request);
 }
 
-static int destroy_queue(struct driver *driver, void *argument)
+static int destroy_queue(struct amdkfd *kfd, void *argument)
 {
-    return processor_remove_queue(driver->processor, *(const uint32_t *)argument);
+    return processor_remove_queue(kfd->processor, *(const uint32_t *)argument);
 }
 
-static int update_queue(struct driver *driver, void *argument)
+static int update_queue(struct amdkfd *kfd, void *argument)
 {
     const struct kfd_update_queue *request = argument;
-    struct queue *queue = processor_find_queue(driver->processor, request->queue_id);
+    struct queue *queue = processor_find_queue(kfd->processor, request->queue_id);
     if (!queue)
         return EINVAL;
     queue->suspended = request->percentage == 0 || !request->ring;
@@ -199,10 +199,10 @@ static int update_queue(struct driver *driver, void *argument)
     return 0;
 }
 
-static int set_cu_mask(struct driver *driver, void *argument)
+static int set_cu_mask(struct amdkfd *kfd, void *argument)
 {
     const struct kfd_set_cu_mask *request = argument;
-    struct queue *queue = processor_find_queue(driver->processor, request->queue_id);
+    struct queue *queue = processor_find_queue(kfd->processor, request->queue_id);
     if (!queue || !request->bits)
         return EINVAL;
     const struct cu_mask mask = cu_mask_from_bits(queue->gpu, request->bits, request->bit_count);
@@ -216,10 +216,10 @@ static int set_cu_mask(struct driver *driver, void *argument)
     return EINVAL;
 }
 
-static int allocate_queue_gws(struct driver *driver, void *argument)
+static int allocate_queue_gws(struct amdkfd *kfd, void *argument)
 {
     struct kfd_alloc_queue_gws *request = argument;
-    struct queue *queue = processor_find_queue(driver->processor, request->queue_id);
+    struct queue *queue = processor_find_queue(kfd->processor, request->queue_id);
     if (!queue)
         return EINVAL;
     if (!queue->gpu->profile->num_gws)
@@ -230,7 +230,7 @@ static int allocate_queue_gws(struct driver *driver, void *argument)
 }
 
 static const struct {
-    int (*handle)(struct driver *driver, void *argument);
+    int (*handle)(struct amdkfd *kfd, void *argument);
     bool stops_device;
 } ioctls[_IOC_NRMASK + 1] = {
     [KFD_GET_VERSION] = {get_version},
@@ -262,7 +262,7 @@ static const struct {
     [KFD_ALLOC_QUEUE_GWS] = {allocate_queue_gws, .stops_device = true},
 };
 
-int driver_ioctl(struct driver *driver, unsigned long request, void *argument)
+int amdkfd_ioctl(struct amdkfd *kfd, unsigned long request, void *argument)
 {
     const unsigned number = _IOC_NR(request);
     if (_IOC_TYPE(request) != KFD_IOCTL_TYPE || !ioctls[number].handle) {
@@ -271,9 +271,9 @@ int driver_ioctl(struct driver *driver, unsigned long request, void *argument)
         return ENOTTY;
     }
     if (!ioctls[number].stops_device)
-        return ioctls[number].handle(driver, argument);
-    processor_lock(driver->processor);
-    const int problem = ioctls[number].handle(driver, argument);
-    processor_unlock(driver->processor);
+        return ioctls[number].handle(kfd, argument);
+    processor_lock(kfd->processor);
+    const int problem = ioctls[number].handle(kfd, argument);
+    processor_unlock(kfd->processor);
     return problem;
 }

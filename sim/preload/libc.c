@@ -17,7 +17,7 @@
 
 #include "common/topology.h"
 #include "sim/kfd/sysfs.h"
-#include "sim/preload/driver.h"
+#include "sim/preload/amdkfd.h"
 
 #define RENDER_NODE_PREFIX "/dev/dri/renderD"
 
@@ -60,10 +60,10 @@ static int open_with(int (*next)(const char *, int, ...), const char *path, int 
                      va_list arguments)
 {
     if (is_path(path, "/dev/kfd"))
-        return driver_open();
+        return amdkfd_open();
     const char *minor = after_prefix(path, RENDER_NODE_PREFIX);
     if (minor)
-        return driver_open_render_node(strtoul(minor, NULL, 10));
+        return amdkfd_open_render_node(strtoul(minor, NULL, 10));
     const bool has_mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
     return next(path, flags, has_mode ? va_arg(arguments, mode_t) : 0);
 }
@@ -98,11 +98,11 @@ INTERPOSER int ioctl(int fd, unsigned long request, ...)
 
     const bool is_for_gpu =
         _IOC_TYPE(request) == KFD_IOCTL_TYPE || _IOC_TYPE(request) == DRM_IOCTL_TYPE;
-    struct driver *driver = is_for_gpu ? driver_behind(fd) : NULL;
-    if (!driver)
+    struct amdkfd *kfd = is_for_gpu ? amdkfd_behind(fd) : NULL;
+    if (!kfd)
         return next(fd, request, argument);
     const int saved_errno = errno;
-    const int problem = driver_ioctl(driver, request, argument);
+    const int problem = amdkfd_ioctl(kfd, request, argument);
     errno = problem ? problem : saved_errno;
     return problem ? -1 : 0;
 }
@@ -111,7 +111,7 @@ static FILE *fopen_with(FILE *(*next)(const char *, const char *), const char *p
                         const char *mode)
 {
     const char *inside = after_prefix(path, KFD_TOPOLOGY_FOLDER "/");
-    const struct settings *settings = inside ? driver_settings() : NULL;
+    const struct settings *settings = inside ? amdkfd_settings() : NULL;
     if (!settings)
         return next(path, mode);
     FILE *stream = require_memory(fmemopen(NULL, KFD_PAGE_BYTES, "w+"));
@@ -151,7 +151,7 @@ static struct node_listing *as_listing(DIR *folder)
 
 static bool advance(struct node_listing *listing)
 {
-    const struct machine *machine = driver_settings()->machine;
+    const struct machine *machine = amdkfd_settings()->machine;
     if (listing->next_node == machine->cpu_count + machine->gpu_count)
         return false;
     listing->entry = (struct dirent){.d_ino = listing->next_node + 1, .d_type = DT_DIR};

@@ -31,7 +31,7 @@ struct amdgpu_device {
 
 int drmOpenRender(int minor)
 {
-    return driver_open_render_node((unsigned long)minor);
+    return amdkfd_open_render_node((unsigned long)minor);
 }
 
 int drmClose(int fd)
@@ -43,14 +43,14 @@ int amdgpu_device_initialize(int fd, uint32_t *major, uint32_t *minor,
                              struct amdgpu_device **device)
 {
     unsigned gpu = 0;
-    if (!driver_render_node_gpu(fd, &gpu))
+    if (!amdkfd_render_node_gpu(fd, &gpu))
         return -EBADF;
-    const int own_fd = driver_open_render_node(KFD_FIRST_RENDER_MINOR + gpu);
+    const int own_fd = amdkfd_open_render_node(KFD_FIRST_RENDER_MINOR + gpu);
     if (own_fd < 0)
         return -errno;
     struct amdgpu_device *opened = require_memory(malloc(sizeof *opened));
     opened->fd = own_fd;
-    opened->profile = &driver_settings()->machine->gpus[gpu];
+    opened->profile = &amdkfd_settings()->machine->gpus[gpu];
     snprintf(opened->name, sizeof opened->name, "Simulated %s", opened->profile->name);
     *major = DRM_MAJOR;
     *minor = DRM_MINOR;

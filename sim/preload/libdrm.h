@@ -4,7 +4,7 @@
 #ifndef SIM_PRELOAD_LIBDRM_H
 #define SIM_PRELOAD_LIBDRM_H
 
-#include "sim/preload/driver.h"
+#include "sim/preload/amdkfd.h"
 
 struct amdgpu_device;
 

@@ -96,6 +96,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (!parts[part].has_file)
             continue;
         char *path = file_of(part);
+        /* Truncating instead makes some file systems flush. */
+        unlink(path);
         FILE *stream = memory_require(fopen(path, "w"));
         piece = data;
         fwrite(piece, 1, take_piece(&data, end), stream);

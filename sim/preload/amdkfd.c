@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "sim/preload/driver.h"
+#include "sim/preload/amdkfd.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@ static struct settings settings;
 static _Thread_local bool is_reading_settings;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct driver *_Atomic current; /* stored under the lock, loaded anywhere */
+static struct amdkfd *_Atomic current; /* stored under the lock, loaded anywhere */
 static uint8_t *render_node_of_fd;     /* the GPU's index plus one, or 0 */
 static size_t known_fd_count;
 
@@ -34,7 +34,7 @@ static void read_settings(void)
     pthread_atfork(NULL, NULL, forget_in_child);
 }
 
-const struct settings *driver_settings(void)
+const struct settings *amdkfd_settings(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (is_reading_settings)
@@ -54,35 +54,35 @@ static void keep_gpu_memory_out_of_core_dumps(void)
     }
 }
 
-static struct driver *create_driver(void)
+static struct amdkfd *create_amdkfd(void)
 {
-    struct driver *driver = require_memory(calloc(1, sizeof *driver));
-    driver->settings = driver_settings();
-    driver->memory = memory_create(driver->settings->machine);
-    driver->events = events_create();
-    driver->processor = processor_create(driver->settings, driver->memory, driver->events);
-    fstat(memory_file(driver->memory), &driver->file);
+    struct amdkfd *kfd = require_memory(calloc(1, sizeof *kfd));
+    kfd->settings = amdkfd_settings();
+    kfd->memory = memory_create(kfd->settings->machine);
+    kfd->events = events_create();
+    kfd->processor = processor_create(kfd->settings, kfd->memory, kfd->events);
+    fstat(memory_file(kfd->memory), &kfd->file);
     keep_gpu_memory_out_of_core_dumps();
-    return driver;
+    return kfd;
 }
 
-int driver_open(void)
+int amdkfd_open(void)
 {
     pthread_mutex_lock(&lock);
     if (!current)
-        current = create_driver();
+        current = create_amdkfd();
     pthread_mutex_unlock(&lock);
     return fcntl(memory_file(current->memory), F_DUPFD_CLOEXEC, 0);
 }
 
-int driver_open_render_node(unsigned long minor)
+int amdkfd_open_render_node(unsigned long minor)
 {
     const unsigned long gpu = minor - KFD_FIRST_RENDER_MINOR;
-    if (gpu >= driver_settings()->machine->gpu_count) {
+    if (gpu >= amdkfd_settings()->machine->gpu_count) {
         errno = ENOENT;
         return -1;
     }
-    const int fd = driver_open();
+    const int fd = amdkfd_open();
     if (fd < 0)
         return fd;
     pthread_mutex_lock(&lock);
@@ -96,9 +96,9 @@ int driver_open_render_node(unsigned long minor)
     return fd;
 }
 
-bool driver_render_node_gpu(int fd, unsigned *gpu)
+bool amdkfd_render_node_gpu(int fd, unsigned *gpu)
 {
-    if (!driver_behind(fd))
+    if (!amdkfd_behind(fd))
         return false;
     pthread_mutex_lock(&lock);
     const unsigned entry = (size_t)fd < known_fd_count ? render_node_of_fd[fd] : 0;
@@ -107,15 +107,15 @@ bool driver_render_node_gpu(int fd, unsigned *gpu)
     return entry != 0;
 }
 
-struct driver *driver_behind(int fd)
+struct amdkfd *amdkfd_behind(int fd)
 {
-    struct driver *driver = current;
-    if (!driver)
+    struct amdkfd *kfd = current;
+    if (!kfd)
         return NULL;
     const int saved_errno = errno;
     struct stat file;
-    const bool is_ours = fstat(fd, &file) == 0 && file.st_dev == driver->file.st_dev &&
-                         file.st_ino == driver->file.st_ino;
+    const bool is_ours =
+        fstat(fd, &file) == 0 && file.st_dev == kfd->file.st_dev && file.st_ino == kfd->file.st_ino;
     errno = saved_errno;
-    return is_ours ? driver : NULL;
+    return is_ours ? kfd : NULL;
 }

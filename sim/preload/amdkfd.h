@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The process's stand-in for the kernel driver. Nothing is set up until a runtime looks for it. */
-#ifndef SIM_PRELOAD_DRIVER_H
-#define SIM_PRELOAD_DRIVER_H
+#ifndef SIM_PRELOAD_AMDKFD_H
+#define SIM_PRELOAD_AMDKFD_H
 
 #include <sys/stat.h>
 
@@ -10,7 +10,7 @@
 /* Marks a function that replaces one of libc's or libdrm's. */
 #define INTERPOSER __attribute__((visibility("default")))
 
-struct driver {
+struct amdkfd {
     const struct settings *settings;
     struct memory *memory;
     struct events *events;
@@ -20,17 +20,17 @@ struct driver {
 };
 
 /* NULL while this thread is reading them, which may itself mean reading a real topology. */
-const struct settings *driver_settings(void);
+const struct settings *amdkfd_settings(void);
 
 /* What opening /dev/kfd gives: a descriptor, or -1 with errno set. */
-int driver_open(void);
+int amdkfd_open(void);
 /* The same for a render node. Which GPU that is can be asked of the descriptor afterwards. */
-int driver_open_render_node(unsigned long minor);
-bool driver_render_node_gpu(int fd, unsigned *gpu);
+int amdkfd_open_render_node(unsigned long minor);
+bool amdkfd_render_node_gpu(int fd, unsigned *gpu);
 
 /* The driver, if the descriptor came from it. */
-struct driver *driver_behind(int fd);
+struct amdkfd *amdkfd_behind(int fd);
 /* Returns 0 or an errno value. */
-int driver_ioctl(struct driver *driver, unsigned long request, void *argument);
+int amdkfd_ioctl(struct amdkfd *kfd, unsigned long request, void *argument);
 
 #endif
