@@ -275,14 +275,29 @@ static void blank_trailing_tabs(char *text, size_t length)
     }
 }
 
+/* Text copied from a web page has them where spaces were. Returns the new length. */
+static size_t replace_no_break_spaces(char *text)
+{
+    static const char no_break_space[] = "\xC2\xA0";
+    size_t length = 0;
+    for (const char *next = text; *next;) {
+        const bool found = strncmp(next, no_break_space, strlen(no_break_space)) == 0;
+        text[length++] = (char)(found ? ' ' : *next);
+        next += found ? strlen(no_break_space) : 1;
+    }
+    return length;
+}
+
 struct node *document_parse(const char *path, const char *text, size_t length, struct error *error)
 {
     struct document *document = memory_zeroed(1, sizeof *document);
     document->path = text_copy(path);
     char *cleaned = memcpy(memory_zeroed(length + 1, 1), text, length);
     const bool is_utf16 = memchr(text, '\0', length) != NULL;
-    if (!is_utf16)
+    if (!is_utf16) {
+        length = replace_no_break_spaces(cleaned);
         blank_trailing_tabs(cleaned, length);
+    }
 
     struct builder builder = {.path = document->path, .text = cleaned, .error = error};
     if (!yaml_parser_initialize(&builder.parser))

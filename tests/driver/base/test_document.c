@@ -37,6 +37,7 @@ static void files_as_editors_save_them_read_the_same(void **state)
         "\n\nsize-limit: 16KiB\n",
         "\xEF\xBB\xBF\r\n\r\nsize-limit: 16KiB\r\n",
         "\t\n  \t \nSIZE_LIMIT:   '16 KiB ' \t\n\t\n",
+        "\n\nsize-limit:\xC2\xA0\x31\x36\xC2\xA0KiB\n",
         "---\n# comment\nSize-Limit: 0x4000\n...\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {

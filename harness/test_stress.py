@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: MIT
+"""A short seeded round of `stress`, and proof that it finds and shrinks a fault."""
+
+import json
+import shlex
+from pathlib import Path
+
+from program import BAD_INPUT, FAILED, PASSED, Argument, Json, Scratchcheck
+
+# Long enough that only --max-cases or --max-failures ends the search.
+NO_HURRY = ("--duration", "9m")
+
+
+def stress(scratchcheck: Scratchcheck, *arguments: Argument, code: int = PASSED) -> list[Json]:
+    """Each GPU's summary."""
+    summary = scratchcheck("stress", "--out", "out", "--json", *arguments, code=code).json()
+    assert summary == json.loads((scratchcheck.folder / "out/stress.json").read_text())
+    assert summary["complete"]
+    return list(summary["gpus"])
+
+
+def test_a_seeded_round_finds_nothing_new_and_keeps_no_record(
+    scratchcheck: Scratchcheck, tmp_path: Path
+) -> None:
+    gpus = stress(scratchcheck, "--sim", "mi210,rx7900xtx", "--max-cases", 3, *NO_HURRY)
+    assert [(gpu["gpu"], gpu["simulated"], gpu["cases"]) for gpu in gpus] == [
+        ("mi210", True, 3),
+        ("rx7900xtx", True, 3),
+    ]
+    for gpu in gpus:
+        assert all(failure["known"] for failure in gpu["failures"])
+        assert gpu["bytes_verified"] > gpu["launches"] > 10
+        reached = {transition["to"] for transition in gpu["coverage"]["transitions"]}
+        assert reached >= {"primary", "reused", "use-once"}
+    assert not list(tmp_path.glob("out/records/*/stress-*"))
+
+
+def test_a_fault_is_shrunk_to_a_case_that_reruns(scratchcheck: Scratchcheck) -> None:
+    fault = ("--sim", "mi210", "--inject", "flip-bit", "-j", 1)
+    [gpu] = stress(scratchcheck, *fault, "--max-failures", 1, *NO_HURRY, code=FAILED)
+    [failure] = [failure for failure in gpu["failures"] if not failure["known"]]
+    assert (failure["layer"], failure["symptom"]) == ("data", "wrong-data")
+    assert failure["minimal"] and failure["steps"] == 1 < failure["original_steps"]
+    assert failure["reproductions"] == failure["attempts"] == 10
+    assert Path(failure["record"]).is_file()
+
+    words = shlex.split(failure["rerun"])
+    rerun = scratchcheck.run(*words[words.index("run") + 1 :], "--reruns", 0, code=FAILED)
+    assert rerun.symptoms == {"wrong-data"}
+
+
+def test_a_soak_judges_its_rounds_and_drops_them(
+    scratchcheck: Scratchcheck, tmp_path: Path
+) -> None:
+    [gpu] = stress(scratchcheck, "--sim", "rx7900xtx", "--soak", "--duration", "2s")
+    assert gpu["rounds"] >= 1 and gpu["launches"] > gpu["rounds"]
+    assert gpu["growth"]["device_bytes"][0] > 0 and gpu["growth"]["host_bytes"][0] > 0
+    assert not list(tmp_path.glob("out/records/*/soak*"))
+
+
+def test_a_soak_stops_at_a_failure_and_keeps_its_rounds(scratchcheck: Scratchcheck) -> None:
+    soak = ("--sim", "mi210", "--soak", "--inject", "flip-bit")
+    [gpu] = stress(scratchcheck, *soak, *NO_HURRY, code=FAILED)
+    [failure] = gpu["failures"]
+    assert failure["symptom"] == "wrong-data"
+    facts = [json.loads(line) for line in Path(failure["record"]).read_text().splitlines()]
+    assert facts[0]["fact"] == "header" and any(fact.get("bad_lanes") for fact in facts)
+    scratchcheck("list", failure["case"])
+
+
+def test_options_of_the_search_are_refused_in_a_soak(scratchcheck: Scratchcheck) -> None:
+    outcome = scratchcheck("stress", "--soak", "--max-cases", 1, code=BAD_INPUT)
+    assert "do not apply" in outcome.stderr
