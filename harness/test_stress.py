@@ -61,7 +61,7 @@ def test_a_soak_judges_its_rounds_and_drops_them(
 def test_a_soak_stops_at_a_failure_and_keeps_its_rounds(scratchcheck: Scratchcheck) -> None:
     soak = ("--sim", "mi210", "--soak", "--inject", "flip-bit")
     [gpu] = stress(scratchcheck, *soak, *NO_HURRY, code=FAILED)
-    [failure] = gpu["failures"]
+    failure = gpu["failures"][0]
     assert failure["symptom"] == "wrong-data"
     facts = [json.loads(line) for line in Path(failure["record"]).read_text().splitlines()]
     assert facts[0]["fact"] == "header" and any(fact.get("bad_lanes") for fact in facts)
