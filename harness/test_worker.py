@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from program import BROKEN, FAILED, RunOutcome, Scratchcheck
+from program import BROKEN, FAILED, NOTHING_RAN, RunOutcome, Scratchcheck
 
 WriteCase = Callable[[str, str], Path]
 
@@ -84,3 +84,18 @@ def test_free_memory_that_cannot_be_had_is_a_finding(
     capped = {"GPU_SINGLE_ALLOC_PERCENT": "1"}
     outcome = scratchcheck.run(case, "--sim", "mi210:vram_bytes=128MiB", env=capped, code=FAILED)
     assert outcome.symptoms == {"free-memory-overstated"}
+
+
+def test_a_gpu_without_cooperative_queues_skips_their_launches(scratchcheck: Scratchcheck) -> None:
+    outcome = scratchcheck.run("queues/cooperative", "--sim", "mi210:num_gws=0", code=NOTHING_RAN)
+    assert "needs a GPU with cooperative queues" in outcome.runs[0]["reason"]
+
+
+def test_a_peer_is_a_gpu_that_can_run_the_kernels(scratchcheck: Scratchcheck) -> None:
+    with_integrated = "rx7900xtx+rx6800:gfx_target_version=100306"
+    case = ("queues/two-gpus", "--agent", "0", "--sim")
+    alone = scratchcheck.run(*case, with_integrated, code=NOTHING_RAN)
+    assert "needs a second GPU" in alone.runs[0]["reason"]
+
+    outcome = scratchcheck.run(*case, f"{with_integrated}+mi210+rx7900xtx")
+    assert {fact["agent"] for fact in facts_of(outcome, "launch")} == {0, 3}

@@ -61,6 +61,7 @@ static hsa_status_t identify_gpu(struct agent *agent)
     const struct query queries[] = {
         {HSA_AMD_AGENT_INFO_DOMAIN, &domain},
         {HSA_AMD_AGENT_INFO_BDFID, &location},
+        {HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES, &agent->can_cooperate},
     };
     hsa_status_t status = ask_agent(agent->handle, queries, COUNT_OF(queries));
     if (status != HSA_STATUS_SUCCESS)

@@ -34,6 +34,7 @@ struct agent {
     char isa[ISA_NAME_BYTES];
     char pci_address[AGENT_TEXT_BYTES]; /* as HIP prints it */
     int hip_device;
+    bool can_cooperate; /* the driver gives it global wave sync, which cooperative launches take */
 
     /* Of an NVIDIA GPU, which has no handle or pools, and no tap to record it. */
     uint32_t warps_per_cu;

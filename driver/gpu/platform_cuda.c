@@ -136,6 +136,7 @@ static bool add_agent(struct agent_list *agents, int device, struct error *error
         return false;
     gpu->is_gpu = true;
     gpu->hip_device = device;
+    gpu->can_cooperate = true;
     gpu->cus = (uint32_t)multiprocessors;
     gpu->warps_per_cu = (uint32_t)threads / WARP_LANES;
     snprintf(gpu->isa, sizeof gpu->isa, "sm_%d%d", major, minor);

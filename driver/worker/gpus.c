@@ -139,15 +139,28 @@ const struct gpu *gpu_under_test(void)
     return &gpus[index];
 }
 
+static bool can_run_kernels(const struct gpu *gpu, uint32_t wave)
+{
+    struct code_object code;
+    struct error error;
+    if (gpu->agent->hip_device == NO_HIP_DEVICE ||
+        !platform->pick_code(&code, gpu->agent, wave, &error))
+        return false;
+    code_object_free(&code);
+    return true;
+}
+
+/* The next GPU may be an integrated one that has no kernels, or lack the plan's wave width. */
 const struct gpu *gpu_peer(void)
 {
     size_t first = gpu_under_test()->index;
+    uint32_t wave = isa_usual_wave(gpus[first].agent->isa);
     for (size_t distance = 1; distance < gpu_count; distance++) {
         const struct gpu *gpu = &gpus[(first + distance) % gpu_count];
-        if (gpu->agent->hip_device != NO_HIP_DEVICE)
+        if (can_run_kernels(gpu, wave))
             return gpu;
     }
-    worker_skip("needs a second GPU");
+    worker_skip("needs a second GPU that has wave%u kernels", wave);
 }
 
 void gpu_select(const struct gpu *gpu)

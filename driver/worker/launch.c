@@ -100,6 +100,9 @@ struct launch *launch_create(const struct plan_step *step, const struct gpu *gpu
                              struct hold_state *hold)
 {
     const struct plan_launch *shape = &step->launch;
+    if (shape->cooperative && !gpu->agent->can_cooperate)
+        worker_skip("needs a GPU with cooperative queues");
+
     struct launch *launch = memory_zeroed(1, sizeof *launch);
     launch->step = step;
     launch->gpu = gpu;
