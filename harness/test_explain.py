@@ -66,7 +66,7 @@ def test_use_once_kernels_are_named_and_the_advice_does_what_it_says(
     after = tracer.hip(script, gpu=gpu, env=advised(remedy, env))
     assert set(after.paths) == {"primary", "reused"}
     assert after.paths.count("primary") == remedy["allocations"]
-    assert f"({bytes_kept(after)} bytes) stays retained" in remedy["text"]
+    assert f"({bytes_kept(after)} bytes) retained" in remedy["text"]
     assert after.explanation["summary"].startswith("Scratch is not the cause")
 
 
@@ -105,6 +105,10 @@ def test_an_abort_for_lack_of_memory_gets_the_kernel_and_both_byte_counts(tracer
     for part in stencil(4000), f"({cause['needed_bytes']} bytes)", f"({cause['free_bytes']} bytes)":
         assert part in text
 
+    tracer.scratchcheck("explain", trace.folder, "--case", "replay.yaml")
+    [replay] = tracer.scratchcheck.run("replay.yaml", "--sim", "mi210").runs
+    assert [row["path"] for row in replay["launches"]] == trace.paths == ["primary", "refused"]
+
     leave, reserve, split = cause["remedies"]
     groups = re.search(r"at most (\d+) work-groups", split["text"])[1]
     for retry in (
@@ -123,19 +127,22 @@ def test_a_cut_in_occupancy_is_told_from_a_full_grant(tracer):
     assert trace.dispatches[-1]["bound_bytes"] <= trace.worst["free_bytes"]
 
 
-def test_two_queues_that_exhaust_the_pool_are_told_to_share_one(tracer):
+def test_two_queues_that_exhaust_the_pool_get_two_ways_out(tracer):
     trace = tracer.hip(TWO_AT_ONCE, env=SMALL_POOL, code=ABORTED)
     assert trace.causes[0] == ("pool-exhausted", stencil(4000))
     assert trace.worst["free_bytes"] > trace.worst["needed_bytes"]
-    remedy = trace.worst["remedies"][0]
-    assert remedy["env"] == {"GPU_MAX_HW_QUEUES": "1"}
-    script = TWO_AT_ONCE.replace("200000", "0")
-    assert tracer.hip(script, env=advised(remedy, SMALL_POOL)).paths[-2:] == ["use-once"] * 2
+    full_pool, one_queue = trace.worst["remedies"][:2]
+    assert full_pool["env"] == {"HSA_SCRATCH_MEM": None, "HSA_MAX_QUEUES": None}
+    assert one_queue["env"] == {"GPU_MAX_HW_QUEUES": "1"}
+    for remedy in full_pool, one_queue:
+        retry = tracer.hip(TWO_AT_ONCE, env=advised(remedy, SMALL_POOL))
+        assert retry.paths[-2:] == ["use-once"] * 2
 
 
 def test_a_stack_that_is_too_small_is_named_with_a_limit_to_try(tracer):
     trace = tracer.hip("launch=recurse,1,12 sync", code=ABORTED)
     assert trace.causes[0] == ("stack-too-small", "recurse(unsigned int)")
+    assert "request-unanswered" not in dict(trace.causes)
     limit = re.search(r"hipLimitStackSize, (\d+)", trace.worst["remedies"][0]["text"])[1]
     after = tracer.hip(f"stack={limit} launch=recurse,1,12 sync")
     assert "stack-too-small" not in dict(after.causes)

@@ -2,7 +2,9 @@
 #include "tap/events.h"
 
 #include <errno.h>
+#include <unistd.h>
 
+#include "common/clock.h"
 #include "common/fault.h"
 #include "tap/agents.h"
 #include "tap/packets.h"
@@ -10,7 +12,8 @@
 
 enum {
     /* The queue's lane size field is a wave's bytes over this, whatever the wave's width. */
-    LANE_SIZE_DIVISOR = 64
+    LANE_SIZE_DIVISOR = 64,
+    POLL_MICROSECONDS = 100,
 };
 
 static const struct {
@@ -25,9 +28,13 @@ static const struct {
     [HSA_AMD_TOOL_EVENT_SCRATCH_ASYNC_RECLAIM_END] = {"reclaim", "end"},
 };
 
+#define REQUEST_PATIENCE_NS NS_PER_SECOND
+
 static hsa_amd_tool_event chained[SCRATCH_EVENT_KINDS];
 /* The drop-event fault: the first ALLOC END goes unrecorded. */
 static atomic_bool drop_next_alloc_end;
+/* One thread answers all requests, so one is open at most. */
+static atomic_bool request_is_open;
 
 /*
  * The event of a failed request looks like a use-once grant, and a reduced grant is not marked. The
@@ -85,6 +92,8 @@ static hsa_status_t on_event(hsa_amd_tool_event_t event)
 {
     const int saved_errno = errno;
     record_event(event);
+    if (event.none->kind <= HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_END)
+        atomic_store(&request_is_open, event.none->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_START);
     errno = saved_errno;
     const hsa_amd_tool_event handler =
         chained[event.none->kind - HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_START];
@@ -100,6 +109,13 @@ void events_subscribe(hsa_amd_tool_event handlers[SCRATCH_EVENT_KINDS])
             chained[i] = handlers[i];
         handlers[i] = on_event;
     }
+}
+
+void events_await_request_end(void)
+{
+    const uint64_t deadline = clock_now_ns() + REQUEST_PATIENCE_NS;
+    while (atomic_load(&request_is_open) && clock_now_ns() < deadline)
+        usleep(POLL_MICROSECONDS);
 }
 
 static void begin_limit_fact(struct fact *fact, hsa_agent_t agent, size_t bytes, const char *edge)

@@ -7,6 +7,8 @@
 
 /* Takes over the handlers, and goes on calling those that were there. */
 void events_subscribe(hsa_amd_tool_event handlers[SCRATCH_EVENT_KINDS]);
+/* END is sent after the queue restarts, so a program can get to its exit first. */
+void events_await_request_end(void);
 void events_wrap(struct api *wrappers);
 
 #endif

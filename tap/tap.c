@@ -106,6 +106,7 @@ static void record_last_facts(void)
     if (!is_attached())
         return;
     const int saved_errno = errno;
+    events_await_request_end();
     timing_flush();
     queues_record_progress();
     errno = saved_errno;

@@ -18,6 +18,7 @@ static const char *const conclusion_names[] = {
 
 struct totals {
     uint64_t scratch_launches, allocations, unobserved, troubled;
+    uint64_t unfinished; /* requests without an END */
     uint64_t unjoined; /* requests of packets that the record lacks */
     bool has_runtime, lacks_events, lacks_model;
 };
@@ -46,8 +47,10 @@ static struct totals add_up(const struct explanation *explanation)
         totals.troubled += explanation->diagnoses[i].launches;
     for (size_t i = 0; i < timeline->operation_count; i++) {
         const struct timeline_operation *operation = &timeline->operations[i];
-        totals.unjoined +=
-            operation->kind == OPERATION_ALLOC && operation->dispatch == TIMELINE_NONE;
+        if (operation->kind != OPERATION_ALLOC)
+            continue;
+        totals.unfinished += !operation->end_line;
+        totals.unjoined += operation->dispatch == TIMELINE_NONE;
     }
     for (size_t i = 0; i < timeline->process_count; i++)
         totals.has_runtime |= timeline->processes[i].hsa.loaded;
@@ -78,7 +81,7 @@ static void conclude_without_trouble(struct explanation *explanation, const stru
     if (!totals->has_runtime) {
         explanation->summary =
             text_copy("Nothing can be said: no process started the HSA runtime.");
-    } else if (totals->lacks_events || totals->lacks_model || totals->unjoined ||
+    } else if (totals->lacks_events || totals->lacks_model || totals->unfinished || totals->unjoined ||
                explanation->timeline->stray_event_count) {
         explanation->summary =
             text_copy("No scratch trouble shows, but this record cannot rule it out.");
@@ -128,7 +131,7 @@ static void note_evidence(struct explanation *explanation, const struct totals *
                          "causes other than a refusal are predicted.");
     else if (totals->unobserved)
         words_add_format(notes,
-                         "Launches that the GPU is not known to have reached are unobserved: "
+                         "Launches whose path the record does not show are unobserved: "
                          "%" PRIu64 ".",
                          totals->unobserved);
     for (size_t i = 0; i < timeline->queue_count; i++) {

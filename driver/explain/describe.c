@@ -69,7 +69,7 @@ static char *stack_too_small(const struct subject *subject)
 static char *unanswered(const struct subject *subject)
 {
     return text_format("asked for %u bytes per lane, and the record has no answer: the runtime "
-                       "crashed, hung or was stopped while it handled the request.",
+                       "may have crashed or hung while it handled the request.",
                        subject->kernel->frame);
 }
 

@@ -145,17 +145,31 @@ static void examine(struct walk *walk, uint32_t index)
         add(walk, found);
 }
 
+static void suspect(struct walk *walk, enum trouble trouble, uint32_t dispatch, bool is_inferred)
+{
+    add(walk, (struct diagnosis){
+                  .trouble = trouble,
+                  .dispatch = dispatch,
+                  .displacer = TIMELINE_NONE,
+                  .is_inferred = is_inferred,
+              });
+}
+
+/* END is sent after the queue restarts, so a kernel that faults can end the process before it. */
+static bool is_known_to_have_run(const struct timeline *timeline, uint32_t dispatch)
+{
+    return timeline->dispatches[dispatch].passed ||
+           (timeline->problem_count && timeline->problems[0].dispatch == dispatch);
+}
+
 static void start_request(struct walk *walk, const struct timeline_operation *alloc)
 {
     const struct timeline *timeline = walk->explanation->timeline;
     const struct held_by_queue *held = &walk->held.queues[alloc->queue];
     struct loss *loss = &walk->losses[alloc->queue];
     if (!alloc->end_line && !alloc->failed) {
-        add(walk, (struct diagnosis){
-                      .trouble = TROUBLE_UNANSWERED,
-                      .dispatch = alloc->dispatch,
-                      .displacer = TIMELINE_NONE,
-                  });
+        if (!is_known_to_have_run(timeline, alloc->dispatch))
+            suspect(walk, TROUBLE_UNANSWERED, alloc->dispatch, true);
         return;
     }
     examine(walk, alloc->dispatch);
@@ -200,16 +214,6 @@ static bool has_dynamic_stack(const struct timeline *timeline, uint32_t dispatch
     return dispatch != TIMELINE_NONE && timeline->dispatches[dispatch].dynamic_stack;
 }
 
-static void suspect_stack(struct walk *walk, uint32_t dispatch, bool is_inferred)
-{
-    add(walk, (struct diagnosis){
-                  .trouble = TROUBLE_STACK_TOO_SMALL,
-                  .dispatch = dispatch,
-                  .displacer = TIMELINE_NONE,
-                  .is_inferred = is_inferred,
-              });
-}
-
 /* Only the simulator sees a stack overflow. A card faults, hangs or corrupts a neighbour. */
 static void find_stack_overflow(struct walk *walk)
 {
@@ -221,14 +225,14 @@ static void find_stack_overflow(struct walk *walk)
         const bool is_seen =
             problem->kind == PROBLEM_VIOLATION && strcmp(problem->name, OUTSIDE_SLOT_SYMPTOM) == 0;
         if ((is_fault || is_seen) && has_dynamic_stack(timeline, problem->dispatch)) {
-            suspect_stack(walk, problem->dispatch, !is_seen);
+            suspect(walk, TROUBLE_STACK_TOO_SMALL, problem->dispatch, !is_seen);
             return;
         }
     }
     const bool ended_badly = timeline->end.signal && !timeline->end.interrupted;
     const uint32_t last = (uint32_t)timeline->dispatch_count - 1;
     if (ended_badly && !timeline->problem_count && has_dynamic_stack(timeline, last))
-        suspect_stack(walk, last, true);
+        suspect(walk, TROUBLE_STACK_TOO_SMALL, last, true);
 }
 
 static int compare_severity(const void *left, const void *right)

@@ -52,18 +52,21 @@ struct kernel_usage {
 };
 
 enum {
-    REMEDY_MAX_CHANGES = 2,
+    MAX_VARIABLE_CHANGES = 3,
     NUMBER_TEXT_BYTES = sizeof "18446744073709551615",
 };
 
-struct variable_change {
-    const char *name;              /* NULL ends a list */
-    char value[NUMBER_TEXT_BYTES]; /* "": unset it */
+struct variable_changes {
+    struct {
+        const char *name;
+        char value[NUMBER_TEXT_BYTES]; /* "": unset it */
+    } items[MAX_VARIABLE_CHANGES];
+    size_t count;
 };
 
 struct remedy {
     char *text;
-    struct variable_change changes[REMEDY_MAX_CHANGES];
+    struct variable_changes changes;
     uint64_t vram_bytes;  /* that scratch then keeps, the reserve included; 0 if it is not known */
     uint64_t allocations; /* that the GPU's launches then make in all; 0 if it is not known */
 };

@@ -73,7 +73,7 @@ static void change_limit(struct rehearsal *rehearsal, const struct timeline_limi
 }
 
 struct forecast forecast_changes(const struct explanation *explanation, uint32_t kernel,
-                                 const struct variable_change changes[REMEDY_MAX_CHANGES])
+                                 const struct variable_changes *changes)
 {
     const struct timeline *timeline = explanation->timeline;
     struct rehearsal rehearsal = {
@@ -84,10 +84,11 @@ struct forecast forecast_changes(const struct explanation *explanation, uint32_t
     };
     const struct gpu_rules *gpu = &explanation->gpus[rehearsal.agent];
     struct scratch_settings settings = gpu->settings;
-    for (size_t i = 0; i < REMEDY_MAX_CHANGES && changes[i].name; i++) {
-        rehearsal.has_one_queue |= strcmp(changes[i].name, HARDWARE_QUEUES_VARIABLE) == 0;
-        scratch_settings_set(&settings, changes[i].name,
-                             *changes[i].value ? changes[i].value : NULL);
+    for (size_t i = 0; i < changes->count; i++) {
+        const char *name = changes->items[i].name;
+        const char *value = changes->items[i].value;
+        rehearsal.has_one_queue |= strcmp(name, HARDWARE_QUEUES_VARIABLE) == 0;
+        scratch_settings_set(&settings, name, *value ? value : NULL);
     }
     rehearsal.rules = scratch_rules_derive(gpu->policy, &gpu->rules.gpu, &settings);
     rehearsal.forecast.reserve_bytes = sizing_usual_reserve(&rehearsal.rules);

@@ -19,6 +19,6 @@ struct forecast {
 
 /* The changes apply to what the traced process had. HARDWARE_QUEUES_VARIABLE can only be 1. */
 struct forecast forecast_changes(const struct explanation *explanation, uint32_t kernel,
-                                 const struct variable_change changes[REMEDY_MAX_CHANGES]);
+                                 const struct variable_changes *changes);
 
 #endif

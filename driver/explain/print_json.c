@@ -88,10 +88,9 @@ static json_t *remedy_json(const struct remedy *remedy)
     json_t *object = new_object();
     set_text(object, "text", remedy->text);
     json_t *variables = add_member(object, "env", json_object());
-    for (size_t i = 0; i < REMEDY_MAX_CHANGES && remedy->changes[i].name; i++) {
-        const struct variable_change *change = &remedy->changes[i];
-        add_member(variables, change->name,
-                   *change->value ? json_text(change->value) : json_null());
+    for (size_t i = 0; i < remedy->changes.count; i++) {
+        const char *value = remedy->changes.items[i].value;
+        add_member(variables, remedy->changes.items[i].name, *value ? json_text(value) : json_null());
     }
     set_count_if(remedy->vram_bytes, object, "vram_bytes", remedy->vram_bytes);
     set_count_if(remedy->allocations, object, "allocations", remedy->allocations);

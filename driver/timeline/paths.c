@@ -49,7 +49,7 @@ static enum scratch_path path_of_request(const struct timeline_operation *alloc,
 }
 
 /* The firmware stalls on a packet until its request is answered, and START comes before that. */
-static bool would_have_asked_by_now(const struct reader *reader,
+static bool was_passed(const struct reader *reader,
                                     const struct timeline_dispatch *dispatch)
 {
     const struct timeline *timeline = reader->timeline;
@@ -74,12 +74,13 @@ static void derive_queue(struct reader *reader, const struct queue_state *queue,
     uint32_t grants[BINDING_KINDS] = {TIMELINE_NONE, TIMELINE_NONE};
     for (size_t i = 0; i < queue->dispatch_count; i++) {
         struct timeline_dispatch *dispatch = &timeline->dispatches[queue->dispatches[i]];
+        dispatch->passed = was_passed(reader, dispatch);
         if (!dispatch->frame) {
             dispatch->path = PATH_NONE;
         } else if (dispatch->alloc == TIMELINE_NONE) {
             const bool is_bound = is_live(grants[MAIN], reclaimed_lines, dispatch->line) ||
                                   is_live(grants[ALTERNATE], reclaimed_lines, dispatch->line);
-            dispatch->path = is_bound && would_have_asked_by_now(reader, dispatch)
+            dispatch->path = is_bound && dispatch->passed
                                  ? PATH_REUSED
                                  : PATH_UNOBSERVED;
         } else {
