@@ -3,6 +3,7 @@
 #ifndef COMMON_RANDOM_H
 #define COMMON_RANDOM_H
 
+#include <assert.h>
 #include <stdint.h>
 
 static inline uint64_t random_next(uint64_t *state)
@@ -16,6 +17,7 @@ static inline uint64_t random_next(uint64_t *state)
 /* From 0 to bound - 1. */
 static inline uint64_t random_below(uint64_t *state, uint64_t bound)
 {
+    assert(bound > 0);
     return random_next(state) % bound;
 }
 

@@ -153,7 +153,9 @@ static bool read_entry(const struct node *entry, const struct policies *policies
     const struct node *names = node_items(releases, &release_count);
     for (size_t i = 0; i < release_count; i++) {
         struct error cause;
-        struct pin_table table = {.policy = policies_find(policies, names[i].text, &cause), .measured = measured, .firmware = firmware};
+        struct pin_table table = {.policy = policies_find(policies, names[i].text, &cause),
+                                  .measured = measured,
+                                  .firmware = firmware};
         if (!table.policy)
             return node_fail(&names[i], error, "%s", cause.message);
         for (size_t k = 0; k < *count; k++) {

@@ -110,7 +110,8 @@ const char *repin_add(struct repin *repin, const struct timeline *timeline,
 
     struct expected_file *file =
         expected_file_of(&repin->expected, agent->target, agent->geometry.cus);
-    struct pin_table *table = find_table(file ? file : add_file(repin, &timeline->header, agent), &like);
+    struct pin_table *table =
+        find_table(file ? file : add_file(repin, &timeline->header, agent), &like);
     if (repin->replaces_all && !table->is_new)
         pin_table_clear(table);
     table->is_new = true;
@@ -149,7 +150,8 @@ static char *text_with_pins(const char *old_text, struct expected_file *file)
     FILE *stream = memory_require(open_memstream(&text, &length));
     fwrite(old_text, 1, (size_t)(start - old_text), stream);
     if (start == end)
-        fputs("\n# Frame, path and bytes of each case's launches, from `scratchcheck pin`.\n", stream);
+        fputs("\n# Frame, path and bytes of each case's launches, from `scratchcheck pin`.\n",
+              stream);
     pins_write(stream, file->pins, file->pin_count);
     fputs(end, stream);
     fclose(stream);
@@ -160,7 +162,8 @@ static bool replace_file(const char *path, const char *text, struct error *error
 {
     struct node *reread = document_parse(path, text, strlen(text), error);
     if (!reread)
-        return error_prefix(error, "new pins do not fit this file's layout, so it was left alone: ");
+        return error_prefix(error,
+                            "new pins do not fit this file's layout, so it was left alone: ");
     document_free(reread);
 
     struct output_file output;
@@ -173,9 +176,10 @@ static bool replace_file(const char *path, const char *text, struct error *error
 static bool save_file(struct expected_file *file, FILE *report, struct error *error)
 {
     size_t length;
-    char *old_text = file->document ? file_read(file->path, DOCUMENT_MAX_BYTES, &length, error)
-                                    : text_format("format: %d\ngpu: {target: %s, cus: %" PRIu32 "}\n",
-                                                  EXPECTED_FORMAT, file->target, file->cus);
+    char *old_text = file->document
+                         ? file_read(file->path, DOCUMENT_MAX_BYTES, &length, error)
+                         : text_format("format: %d\ngpu: {target: %s, cus: %" PRIu32 "}\n",
+                                       EXPECTED_FORMAT, file->target, file->cus);
     if (!old_text)
         return false;
     char *text = text_with_pins(old_text, file);

@@ -33,7 +33,7 @@ enum {
     /* Work is counted in words that a wave checks. A case's share takes as long as starting HIP. */
     WORK_PER_CASE = 1000000,
     WORK_PER_STEP = 450000,
- WORK_PER_CAPTURED_LAUNCH = 20000,
+    WORK_PER_CAPTURED_LAUNCH = 20000,
     WORK_TO_START_A_WAVE = 16,
     WORK_TO_START_A_LAUNCH = 2000,
     WORK_PER_HELD_MS = 1000,
@@ -106,7 +106,8 @@ static uint64_t launch_work(const struct draft *draft, const struct plan_launch 
     const uint64_t waves = sizing_demand(&draft->forecast.rules.gpu, &shape).waves;
     const uint64_t words = launch_touched_bytes(launch) / sizeof(uint32_t);
     return WORK_TO_START_A_LAUNCH + launch->hold_ms * WORK_PER_HELD_MS +
-           waves * (WORK_TO_START_A_WAVE + words * (1 + extra_per_word[kernel_find(launch->kernel)]));
+           waves *
+               (WORK_TO_START_A_WAVE + words * (1 + extra_per_word[kernel_find(launch->kernel)]));
 }
 
 /* A replay is charged for every graph. */
@@ -196,7 +197,8 @@ static void account_for(struct draft *draft, const struct place *place,
 static bool fill_block(struct draft *draft, const struct place *place, struct step *block,
                        const struct plan_step *planned)
 {
-    struct place inside = {&block->body, place->runs, place->nesting + 1, block->action == ACTION_CAPTURE};
+    struct place inside = {&block->body, place->runs, place->nesting + 1,
+                           block->action == ACTION_CAPTURE};
     if (block->action == ACTION_REPEAT)
         inside.runs *= planned->times;
     if (block->action == ACTION_SPAWN)

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "driver/stress/search.h"
 
+#include <assert.h>
 #include <stdlib.h>
+#include <sys/queue.h>
 
 #include "common/clock.h"
 #include "common/random.h"
@@ -13,13 +15,13 @@
 struct pending {
     struct test_case test_case;
     struct tally *tally;
-    struct pending *next;
+    LIST_ENTRY(pending) link;
 };
 
 struct search {
     struct stress *stress;
     struct generator *generators; /* one for each tally */
-    struct pending *pending;
+    LIST_HEAD(, pending) pending;
     uint64_t submitted;
     uint64_t start_ns;
 };
@@ -45,20 +47,18 @@ static void submit_next(struct search *search)
     const size_t index = search->submitted++ % stress->tally_count;
     struct generator *generator = &search->generators[index];
     struct pending *pending = memory_zeroed(1, sizeof *pending);
-    *pending = (struct pending){generate_case(generator), &stress->tallies[index], search->pending};
-    search->pending = pending;
+    pending->test_case = generate_case(generator);
+    pending->tally = &stress->tallies[index];
+    LIST_INSERT_HEAD(&search->pending, pending, link);
 
     const uint32_t device_seed = (uint32_t)random_next(&generator->random);
     supervisor_submit(stress->supervisor, &pending->test_case, pending->tally->target, device_seed)
         ->context = pending;
 }
 
-static void forget(struct search *search, struct pending *pending)
+static void forget(struct pending *pending)
 {
-    struct pending **link = &search->pending;
-    while (*link != pending)
-        link = &(*link)->next;
-    *link = pending->next;
+    LIST_REMOVE(pending, link);
     case_free(&pending->test_case);
     free(pending);
 }
@@ -81,11 +81,12 @@ static void take_job(struct search *search, struct job *job)
         print_case(job);
     stress_take_findings(stress, pending->tally, job);
     job_free(job);
-    forget(search, pending);
+    forget(pending);
 }
 
 void search_run(struct stress *stress)
 {
+    assert(stress->tally_count > 0);
     struct search search = {
         .stress = stress,
         .generators = memory_zeroed(stress->tally_count, sizeof *search.generators),
@@ -105,7 +106,9 @@ void search_run(struct stress *stress)
     }
 
     supervisor_abandon(stress->supervisor);
-    while (search.pending)
-        forget(&search, search.pending);
+    for (struct pending *pending = LIST_FIRST(&search.pending), *next; pending; pending = next) {
+        next = LIST_NEXT(pending, link);
+        forget(pending);
+    }
     free(search.generators);
 }

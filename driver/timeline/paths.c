@@ -49,8 +49,7 @@ static enum scratch_path path_of_request(const struct timeline_operation *alloc,
 }
 
 /* The firmware stalls on a packet until its request is answered, and START comes before that. */
-static bool was_passed(const struct reader *reader,
-                                    const struct timeline_dispatch *dispatch)
+static bool was_passed(const struct reader *reader, const struct timeline_dispatch *dispatch)
 {
     const struct timeline *timeline = reader->timeline;
     if (dispatch->index < reader->queue_states[dispatch->queue].passed)
@@ -80,9 +79,7 @@ static void derive_queue(struct reader *reader, const struct queue_state *queue,
         } else if (dispatch->alloc == TIMELINE_NONE) {
             const bool is_bound = is_live(grants[MAIN], reclaimed_lines, dispatch->line) ||
                                   is_live(grants[ALTERNATE], reclaimed_lines, dispatch->line);
-            dispatch->path = is_bound && dispatch->passed
-                                 ? PATH_REUSED
-                                 : PATH_UNOBSERVED;
+            dispatch->path = is_bound && dispatch->passed ? PATH_REUSED : PATH_UNOBSERVED;
         } else {
             const struct timeline_operation *alloc = &timeline->operations[dispatch->alloc];
             dispatch->path = path_of_request(alloc, dispatch);

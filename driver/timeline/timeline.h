@@ -93,7 +93,7 @@ struct timeline_dispatch {
     uint16_t block[3];
     uint8_t wave;
     bool dynamic_stack;
-    bool passed; /* the firmware is known to have started it */
+    bool passed;  /* the firmware is known to have started it */
     bool settled; /* the worker saw it complete, and no event of it is outstanding */
     enum scratch_path path;
 };

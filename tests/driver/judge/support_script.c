@@ -77,10 +77,12 @@ unsigned script_submit(struct script_launch launch)
     launch.queue += launch.queue == 0;
     launch.groups += launch.groups == 0;
     script.launches[id] = launch;
-    script_fact("launch", "%s'launch':%u,'tag':%u,'step':%u,'frame':%u,'grid':[%u,1,1],'block':[64,1,1]",
+    script_fact("launch",
+                "%s'launch':%u,'tag':%u,'step':%u,'frame':%u,'grid':[%u,1,1],'block':[64,1,1]",
                 or_empty(launch.keys), id, id, id + 1, launch.frame, launch.groups);
     if (script.has_tap)
-        script_fact("packet", "'queue':%u,'index':%u,'tag':%u,'frame':%u,'grid':[%u,1,1],'block':[64,1,1]",
+        script_fact("packet",
+                    "'queue':%u,'index':%u,'tag':%u,'frame':%u,'grid':[%u,1,1],'block':[64,1,1]",
                     launch.queue, id, id, launch.packet_frame ? launch.packet_frame : launch.frame,
                     launch.groups * 64);
     return id;

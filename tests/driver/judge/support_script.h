@@ -42,7 +42,7 @@ void script_fact(const char *kind, const char *keys, ...) PRINTF_LIKE(2);
 struct script_launch {
     unsigned queue; /* 0 is queue 1 */
     unsigned frame;
-    unsigned groups; /* of 64; 0 is 1 */
+    unsigned groups;       /* of 64; 0 is 1 */
     unsigned packet_frame; /* if not `frame` */
     const char *keys;      /* more of the launch fact's, each followed by a comma */
 };

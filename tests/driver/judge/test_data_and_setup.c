@@ -53,8 +53,11 @@ static void wrong_data_names_the_lane_and_whose_data_it_was(void **state)
 static void every_lane_must_run_exactly_once(void **state)
 {
     struct script_setup setup = {0};
-    assert_contains(assert_finds(judge_result(setup, "'lanes':64,'missing_lanes':1,'missing_lane':5"),
-                                 SYMPTOM_LANE_NOT_RUN)->message, "lane 5");
+    assert_contains(
+        assert_finds(judge_result(setup, "'lanes':64,'missing_lanes':1,'missing_lane':5"),
+                     SYMPTOM_LANE_NOT_RUN)
+            ->message,
+        "lane 5");
     assert_finds(judge_result(setup, "'lanes':64,'repeated_lanes':1"), SYMPTOM_LANE_RAN_TWICE);
     assert_finds(judge_result(setup, "'lanes':63"), SYMPTOM_MISSING_EVIDENCE);
 }
@@ -62,15 +65,17 @@ static void every_lane_must_run_exactly_once(void **state)
 static void a_runtime_without_events_is_judged_on_data_and_says_so(void **state)
 {
     script_begin((struct script_setup){.version = ROCM_6_0});
-    script_complete(script_submit((struct script_launch){.frame = 64, .keys = "'expect':'primary',"}));
+    script_complete(
+        script_submit((struct script_launch){.frame = 64, .keys = "'expect':'primary',"}));
     script_finish();
     const struct verdict *verdict = script_judge();
     assert_passes(verdict);
     assert_int_equal(verdict->launches[0].path, PATH_UNOBSERVED);
     assert_note(verdict, "only the data was judged");
 
-    assert_finds(judge_result((struct script_setup){.version = ROCM_6_0}, "'lanes':64,'bad_lanes':1"),
-                 SYMPTOM_WRONG_DATA);
+    assert_finds(
+        judge_result((struct script_setup){.version = ROCM_6_0}, "'lanes':64,'bad_lanes':1"),
+        SYMPTOM_WRONG_DATA);
 }
 
 static void no_tap_is_broken_unless_the_runtime_is_cuda(void **state)
@@ -120,7 +125,8 @@ static void a_clean_exit_without_the_evidence_is_no_pass(void **state)
     begin_with_one_launch();
     script_result(script_submit((struct script_launch){.frame = SMALL_FRAME}));
     script_finish();
-    assert_contains(assert_finds(script_judge(), SYMPTOM_MISSING_EVIDENCE)->message, "never settled");
+    assert_contains(assert_finds(script_judge(), SYMPTOM_MISSING_EVIDENCE)->message,
+                    "never settled");
 }
 
 static void a_skip_carries_its_reason(void **state)

@@ -6,7 +6,8 @@
 #include "tests/unit.h"
 
 #define HEAD "format: 1\ngpu: {target: gfx90a, cus: 104}\n"
-#define LISTED(list, more) HEAD list ":\n  - {cases: 'area/*', symptom: crash, reason: Why., " more "}\n"
+#define LISTED(list, more)                                                                         \
+    HEAD list ":\n  - {cases: 'area/*', symptom: crash, reason: Why., " more "}\n"
 #define PINS(outcomes)                                                                             \
     "pins:\n  - releases: [6.3]\n    source: simulated\n    firmware: 92\n    cases:\n"            \
     "      area/example: [" outcomes "]\n"
@@ -42,7 +43,8 @@ static void a_known_failure_excuses_its_one_symptom(void **state)
     const struct verdict *verdict = judge_by(LISTED("known-failures", ""), KNOWN_FAILURES_BY_CASE);
     assert_int_equal(verdict->status, STATUS_XFAIL);
     assert_string_equal(verdict->reason, "Why.");
-    assert_int_equal(judge_by(LISTED("known-failures", ""), KNOWN_FAILURES_OFF)->status, STATUS_FAIL);
+    assert_int_equal(judge_by(LISTED("known-failures", ""), KNOWN_FAILURES_OFF)->status,
+                     STATUS_FAIL);
 
     script_free(1, true);
     verdict = judge_by(LISTED("known-failures", ""), KNOWN_FAILURES_BY_CASE);
@@ -93,7 +95,8 @@ static void a_broken_run_is_never_excused(void **state)
 {
     write_run((struct script_setup){0}, SIGKILL);
     assert_string_equal(
-        status_by(HEAD "flakes: [{cases: '*', symptom: host-out-of-memory, reason: Why.}]"), "broken");
+        status_by(HEAD "flakes: [{cases: '*', symptom: host-out-of-memory, reason: Why.}]"),
+        "broken");
 }
 
 static void a_listed_skip_gives_its_reason(void **state)
@@ -125,7 +128,8 @@ static void a_pin_is_not_compared_where_it_does_not_apply(void **state)
     static const char wrong[] = HEAD PINS("64 reused, 1024 reused");
     write_run((struct script_setup){0}, 0);
     assert_string_equal(status_by(wrong), "fail");
-    assert_note(judge_by(HEAD PINS("68 reused, 1024 reused"), KNOWN_FAILURES_BY_CASE), "other frames");
+    assert_note(judge_by(HEAD PINS("68 reused, 1024 reused"), KNOWN_FAILURES_BY_CASE),
+                "other frames");
 
     script_fact("setting", "'name':'HSA_MAX_QUEUES','value':'128'");
     assert_string_equal(status_by(wrong), "pass");
@@ -148,7 +152,8 @@ static void mistakes_are_named_with_their_line(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         struct error error;
-        struct judge_options options = {.expected_folder = expected_folder_with("card.yaml", rows[i][0])};
+        struct judge_options options = {.expected_folder =
+                                            expected_folder_with("card.yaml", rows[i][0])};
         assert_null(judge_load(&options, &error));
         assert_contains(error.message, rows[i][1]);
     }
@@ -157,7 +162,8 @@ static void mistakes_are_named_with_their_line(void **state)
 static void a_file_as_people_save_it_means_the_same(void **state)
 {
     write_run((struct script_setup){0}, SIGSEGV);
-    assert_string_equal(status_by("\xEF\xBB\xBF" "Format: 1 \r\n\r\nGPU: {Target: GFX90A, CUs: 0x68}\r\n"
+    assert_string_equal(status_by("\xEF\xBB\xBF"
+                                  "Format: 1 \r\n\r\nGPU: {Target: GFX90A, CUs: 0x68}\r\n"
                                   "Known_Failures:\r\n  - Cases: Area/Example\r\n"
                                   "    Symptom: CRASH\r\n    Reason: Why.\r\n"),
                         "xfail");
@@ -165,7 +171,8 @@ static void a_file_as_people_save_it_means_the_same(void **state)
 
 static void files_of_format_1_always_load(void **state)
 {
-    struct judge_options options = {.expected_folder = SOURCE_ROOT "/tests/fixtures/format-1/expected"};
+    struct judge_options options = {.expected_folder =
+                                        SOURCE_ROOT "/tests/fixtures/format-1/expected"};
     write_run((struct script_setup){0}, 0);
     assert_passes(script_judge_with(options));
     write_run((struct script_setup){0}, SIGSEGV);

@@ -51,7 +51,10 @@ static void the_programmed_stride_must_be_the_models(void **state)
     script_begin((struct script_setup){0});
     unsigned launch = script_submit((struct script_launch){.frame = SMALL_FRAME});
     script_alloc_start(launch);
-    script_fact("event", "'queue':1,'operation':'alloc','edge':'end','index':0,'bytes':%d,'slots':8,'wave_bytes':5120", SMALL_BYTES);
+    script_fact("event",
+                "'queue':1,'operation':'alloc','edge':'end','index':0,'bytes':%d,'slots':8,'wave_"
+                "bytes':5120",
+                SMALL_BYTES);
     script_complete(launch);
     assert_finds(finish_and_judge(), SYMPTOM_WRONG_STRIDE);
 }
@@ -60,7 +63,8 @@ static void the_recorded_environment_is_what_counts(void **state)
 {
     script_begin((struct script_setup){0});
     script_fact("setting", "'name':'HSA_SCRATCH_SINGLE_LIMIT','value':'140MiB'");
-    assert_passes(judge_one_grant((struct script_launch){.frame = SMALL_FRAME}, true, 32768, SLOTS));
+    assert_passes(
+        judge_one_grant((struct script_launch){.frame = SMALL_FRAME}, true, 32768, SLOTS));
 }
 
 static void hold_most_of_the_share(void)
@@ -169,7 +173,8 @@ static void an_unknown_release_gets_the_newest_policy_and_says_so(void **state)
 
     script_begin((struct script_setup){.version = ROCM_6_0});
     script_finish();
-    assert_finds(script_judge_with((struct judge_options){.policy = "6.1"}), SYMPTOM_MISSING_EVENTS);
+    assert_finds(script_judge_with((struct judge_options){.policy = "6.1"}),
+                 SYMPTOM_MISSING_EVENTS);
 }
 
 static void begin_with_async_binding(const char *version)
@@ -197,7 +202,8 @@ static void a_lower_limit_reclaims_and_then_applies(void **state)
     set_limit(MIB, "start");
     reclaim();
     set_limit(MIB, "end");
-    assert_passes(judge_one_grant((struct script_launch){.frame = SMALL_FRAME}, true, 131072, MI300X_SLOTS));
+    assert_passes(
+        judge_one_grant((struct script_launch){.frame = SMALL_FRAME}, true, 131072, MI300X_SLOTS));
 
     begin_with_async_binding(ROCM_6_4);
     set_limit(MIB, "start");
@@ -233,7 +239,8 @@ static void async_reclaim_must_be_on_just_where_the_policy_says(void **state)
     assert_finds(finish_and_judge(), SYMPTOM_WRONG_ASYNC_LIMIT);
 
     script_begin((struct script_setup){.version = ROCM_6_4, .gpu = MI300X ",'async_limit':0"});
-    assert_contains(assert_finds(finish_and_judge(), SYMPTOM_WRONG_ASYNC_LIMIT)->expected, "25769803776");
+    assert_contains(assert_finds(finish_and_judge(), SYMPTOM_WRONG_ASYNC_LIMIT)->expected,
+                    "25769803776");
 }
 
 /* Two use-once launches and a control are inside the span, and a third use-once is outside. */
