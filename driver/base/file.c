@@ -23,6 +23,14 @@ bool folder_exists(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool file_is_same(const char *path, const char *other_path)
+{
+    struct stat file;
+    struct stat other;
+    return path && other_path && stat(path, &file) == 0 && stat(other_path, &other) == 0 &&
+           file.st_dev == other.st_dev && file.st_ino == other.st_ino;
+}
+
 static bool create_one_folder(const char *path, struct error *error)
 {
     if (mkdir(path, 0777) == 0)

@@ -9,6 +9,8 @@
 
 bool file_exists(const char *path);
 bool folder_exists(const char *path);
+/* False if either is NULL or does not exist. */
+bool file_is_same(const char *path, const char *other_path);
 /* Creates missing parents too. */
 bool folder_create(const char *path, struct error *error);
 /* Deletes what it can of a folder that this program made. It follows no link. */

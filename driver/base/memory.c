@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "driver/base/memory.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,12 +35,17 @@ char *text_copy(const char *text)
     return text ? memory_require(strdup(text)) : NULL;
 }
 
-char *text_format(const char *format, ...)
+char *text_vformat(const char *format, va_list arguments)
 {
     char *text = NULL;
+    return memory_require(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *text_format(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    char *text = text_vformat(format, arguments);
     va_end(arguments);
-    return memory_require(length < 0 ? NULL : text);
+    return text;
 }

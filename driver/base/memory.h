@@ -3,6 +3,7 @@
 #ifndef DRIVER_BASE_MEMORY_H
 #define DRIVER_BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #include "common/error.h"
@@ -22,5 +23,7 @@ void *array_grow(void *items, size_t count, size_t element_size) __attribute__((
 /* A copy of NULL is NULL. */
 char *text_copy(const char *text);
 char *text_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+char *text_vformat(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
 
 #endif

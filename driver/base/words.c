@@ -24,12 +24,10 @@ void words_add(struct words *words, const char *word)
 
 void words_add_format(struct words *words, const char *format, ...)
 {
-    char *word = NULL;
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&word, format, arguments);
+    take(words, text_vformat(format, arguments));
     va_end(arguments);
-    take(words, memory_require(length < 0 ? NULL : word));
 }
 
 void words_add_all(struct words *words, const struct words *more)

@@ -26,10 +26,9 @@ const char *arguments_get(const struct arguments *arguments, const char *key)
 
 void arguments_set(struct arguments *arguments, const char *key, const char *format, ...)
 {
-    char *text = NULL;
     va_list values;
     va_start(values, format);
-    const int length = vasprintf(&text, format, values);
+    char *text = text_vformat(format, values);
     va_end(values);
 
     struct argument *argument = arguments_find(arguments, key);
@@ -38,7 +37,7 @@ void arguments_set(struct arguments *arguments, const char *key, const char *for
         argument->key = text_copy(key);
     }
     free(argument->text);
-    argument->text = memory_require(length < 0 ? NULL : text);
+    argument->text = text;
 }
 
 void arguments_remove(struct arguments *arguments, size_t index)

@@ -93,22 +93,12 @@ static void warn_about_env(const struct test_case *test_case)
     }
 }
 
-static bool is_same_file(const char *left, const char *right)
-{
-    char *real_left = realpath(left, NULL);
-    char *real_right = realpath(right, NULL);
-    const bool same = real_left && real_right && strcmp(real_left, real_right) == 0;
-    free(real_left);
-    free(real_right);
-    return same;
-}
-
 static bool select_case(struct selection *selection, const struct test_case *test_case)
 {
     struct case_list *cases = selection->cases;
     for (size_t i = 0; i < cases->count; i++)
         if (strcmp(cases->items[i].name, test_case->name) == 0)
-            return is_same_file(cases->items[i].path, test_case->path) ||
+            return file_is_same(cases->items[i].path, test_case->path) ||
                    error_set(selection->error, "%s and %s would both be called '%s'",
                              cases->items[i].path, test_case->path, test_case->name);
     warn_about_env(test_case);

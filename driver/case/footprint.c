@@ -3,6 +3,7 @@
 
 #include "common/size.h"
 #include "driver/gpu/kernel.h"
+#include "driver/model/arithmetic.h"
 #include "kernels/abi.h"
 
 /* The runtimes, with the compiler that HIP loads for its copy kernels. */
@@ -26,16 +27,6 @@ struct footprint {
     } layouts[REMEMBERED_LAYOUTS];
     size_t layout_count;
 };
-
-static uint64_t smaller(uint64_t left, uint64_t right)
-{
-    return left < right ? left : right;
-}
-
-static uint64_t larger(uint64_t left, uint64_t right)
-{
-    return left > right ? left : right;
-}
 
 static enum kernel_id launch_kernel(const struct plan_launch *launch)
 {

@@ -97,8 +97,8 @@ static bool holds_text(const struct key *key)
     return key->kind == KEY_NAME || key->kind == KEY_KERNEL;
 }
 
-bool key_evaluate(const struct key *key, const char *text, const struct scale *scale, void *object,
-                  struct error *error)
+static bool key_evaluate(const struct key *key, const char *text, const struct scale *scale,
+                         void *object, struct error *error)
 {
     void *member = (char *)object + key->offset;
     switch (key->kind) {

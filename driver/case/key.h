@@ -33,10 +33,10 @@ struct key {
     bool required;
 };
 
-/* With no rules in the scale, a relative value is only checked, and stands for its minimum. */
-bool key_evaluate(const struct key *key, const char *text, const struct scale *scale, void *object,
-                  struct error *error);
-/* Evaluates every key of the table. On failure *line is that of the argument at fault, if any. */
+/*
+ * Evaluates every key of the table. With no rules in the scale, a relative value is only checked,
+ * and stands for its minimum. On failure *line is that of the argument at fault, if any.
+ */
 bool keys_evaluate(const struct key *keys, const struct arguments *arguments,
                    const struct scale *scale, void *object, unsigned *line, struct error *error);
 /* Text that evaluates to the member, for the caller to free, or NULL if it is unset. */

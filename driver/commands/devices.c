@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include "driver/base/json.h"
 #include "driver/base/layout.h"
 #include "driver/cli/command.h"
 #include "driver/report/device_table.h"
@@ -12,12 +13,10 @@ static int show_machine(const struct inventory_source *source, const char *profi
     if (!inventory_take(source, &inventory, &why, &error))
         return command_fail(why, &error);
 
-    if (source->settings->json) {
-        json_dumpf(inventory.devices, stdout, JSON_INDENT(2));
-        putchar('\n');
-    } else {
+    if (source->settings->json)
+        json_print(inventory.devices, stdout);
+    else
         device_table_print(stdout, inventory.devices);
-    }
     bool saved = !profile_folder || inventory_save_topology(&inventory, profile_folder, &error);
     inventory_free(&inventory);
     return saved ? EXIT_PASSED : command_fail(EXIT_BAD_INPUT, &error);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "driver/explain/explain.h"
+#include "driver/base/json.h"
 #include "driver/base/layout.h"
 #include "driver/base/memory.h"
 #include "driver/cli/command.h"
@@ -30,10 +31,8 @@ static int explain_as_json(struct explain_request *request, const struct words *
     json_t *root = memory_require(
         json_pack("{s:i, s:o}", "format", JSON_FORMAT, "explanations", request->json));
     const int exit_code = explain_files(request, files);
-    if (json_array_size(request->json)) {
-        json_dumpf(root, stdout, JSON_INDENT(2));
-        putchar('\n');
-    }
+    if (json_array_size(request->json))
+        json_print(root, stdout);
     json_decref(root);
     return exit_code;
 }

@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-#include <jansson.h>
 #include <string.h>
 
+#include "driver/base/json.h"
 #include "driver/base/memory.h"
 #include "driver/case/case.h"
 #include "driver/cli/command.h"
 #include "driver/cli/selection.h"
+#include "driver/report/text.h"
+
+enum {
+    JSON_FORMAT = 1
+};
 
 static void print_table(const struct case_list *cases)
 {
@@ -15,34 +20,31 @@ static void print_table(const struct case_list *cases)
             width = (int)strlen(cases->items[i].name);
     for (size_t i = 0; i < cases->count; i++) {
         const struct test_case *test_case = &cases->items[i];
-        printf("%-*s  %-13s  %s%s\n", width, test_case->name, tier_names[test_case->tier],
-               test_case->about, test_case->disruptive ? " (disruptive)" : "");
+        terminal_printf(stdout, "%-*s  %-13s  %s%s\n", width, test_case->name,
+                        tier_names[test_case->tier], test_case->about,
+                        test_case->disruptive ? " (disruptive)" : "");
     }
 }
 
-static bool print_json(const struct case_list *cases, struct error *error)
+static json_t *case_json(const struct test_case *test_case)
+{
+    const uint64_t timeout = test_case->timeout_seconds;
+    return memory_require(
+        json_pack("{s:o, s:s, s:o, s:o, s:b, s:o, s:o?}", "name", json_text(test_case->name),
+                  "tier", tier_names[test_case->tier], "about", json_text(test_case->about),
+                  "reference", json_text(test_case->reference), "disruptive", test_case->disruptive,
+                  "gpus", json_count(case_gpu_count(test_case)), "timeout_seconds",
+                  timeout ? json_count(timeout) : NULL));
+}
+
+static void print_json(const struct case_list *cases)
 {
     json_t *list = memory_require(json_array());
-    json_t *root = memory_require(json_pack("{s:i, s:o}", "format", 1, "cases", list));
-    bool complete = true;
-    for (size_t i = 0; complete && i < cases->count; i++) {
-        const struct test_case *test_case = &cases->items[i];
-        const json_int_t timeout = (json_int_t)test_case->timeout_seconds;
-        json_t *item =
-            json_pack("{s:s, s:s, s:s, s:s?, s:b, s:I, s:o?}", "name", test_case->name, "tier",
-                      tier_names[test_case->tier], "about", test_case->about, "reference",
-                      test_case->reference, "disruptive", test_case->disruptive, "gpus",
-                      (json_int_t)case_gpu_count(test_case), "timeout_seconds",
-                      timeout ? json_integer(timeout) : NULL);
-        complete = json_array_append_new(list, item) == 0 ||
-                   error_set(error, "%s: the file's name is not UTF-8", test_case->path);
-    }
-    if (complete) {
-        json_dumpf(root, stdout, JSON_INDENT(2));
-        putchar('\n');
-    }
+    for (size_t i = 0; i < cases->count; i++)
+        json_array_append_new(list, case_json(&cases->items[i]));
+    json_t *root = memory_require(json_pack("{s:i, s:o}", "format", JSON_FORMAT, "cases", list));
+    json_print(root, stdout);
     json_decref(root);
-    return complete;
 }
 
 static int list_main(int argc, char **argv)
@@ -59,9 +61,9 @@ static int list_main(int argc, char **argv)
 
     struct error error;
     struct case_list cases = {0};
-    bool listed = select_cases(&selectors, tier_name, &cases, &error);
+    const bool listed = select_cases(&selectors, tier_name, &cases, &error);
     if (listed && settings.json)
-        listed = print_json(&cases, &error);
+        print_json(&cases);
     else if (listed)
         print_table(&cases);
     case_list_free(&cases);

@@ -2,7 +2,6 @@
 #include "driver/explain/explain.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "driver/base/exit_code.h"
 #include "driver/base/file.h"
@@ -62,14 +61,6 @@ static bool add_counters(struct timeline *timeline, const char *path, struct wor
     return is_valid;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return b && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static int export_perfetto(const struct explanation *explanation, const char *path,
                            struct error *error)
 {
@@ -116,7 +107,7 @@ static int present(const struct explain_request *request, struct explanation *ex
 static int explain_record(const struct explain_request *request, const char *path,
                           struct error *error)
 {
-    if (is_same_file(path, request->perfetto_path) || is_same_file(path, request->case_path)) {
+    if (file_is_same(path, request->perfetto_path) || file_is_same(path, request->case_path)) {
         error_set(error, "%s: an export would replace the record", path);
         return EXIT_BAD_INPUT;
     }

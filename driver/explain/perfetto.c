@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "driver/base/json.h"
 #include "driver/base/memory.h"
-#include "driver/explain/wording.h"
 #include "driver/model/arithmetic.h"
 #include "driver/timeline/held_scratch.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+#include "driver/base/json.h"
 #include "driver/base/memory.h"
 #include "driver/explain/print.h"
-#include "driver/explain/wording.h"
 
 static json_t *new_object(void)
 {
@@ -90,7 +90,8 @@ static json_t *remedy_json(const struct remedy *remedy)
     json_t *variables = add_member(object, "env", json_object());
     for (size_t i = 0; i < remedy->changes.count; i++) {
         const char *value = remedy->changes.items[i].value;
-        add_member(variables, remedy->changes.items[i].name, *value ? json_text(value) : json_null());
+        add_member(variables, remedy->changes.items[i].name,
+                   *value ? json_text(value) : json_null());
     }
     set_count_if(remedy->vram_bytes, object, "vram_bytes", remedy->vram_bytes);
     set_count_if(remedy->allocations, object, "allocations", remedy->allocations);

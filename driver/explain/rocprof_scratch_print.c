@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/size.h"
+#include "driver/base/json.h"
 #include "driver/base/memory.h"
 #include "driver/explain/explanation.h"
 #include "driver/explain/rocprof_scratch.h"

@@ -6,7 +6,6 @@
 
 #include "common/clock.h"
 #include "common/size.h"
-#include "driver/base/memory.h"
 #include "driver/report/text.h"
 
 enum {
@@ -64,9 +63,4 @@ void notes_print(FILE *stream, const struct words *notes)
 {
     for (size_t i = 0; i < notes->count; i++)
         paragraph_print(stream, "Note: ", notes->items[i]);
-}
-
-json_t *json_count(uint64_t number)
-{
-    return memory_require(json_integer(number > INT64_MAX ? INT64_MAX : (json_int_t)number));
 }

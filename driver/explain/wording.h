@@ -3,12 +3,10 @@
 #ifndef DRIVER_EXPLAIN_WORDING_H
 #define DRIVER_EXPLAIN_WORDING_H
 
-#include <jansson.h>
 #include <stdint.h>
 #include <stdio.h>
 
 #include "driver/base/words.h"
-#include "driver/report/schema.h"
 
 struct figure {
     char text[64];
@@ -24,8 +22,5 @@ const char *plural(uint64_t count);
 /* Wraps the text to a terminal's usual width. Later lines are indented as far as `lead` is long. */
 void paragraph_print(FILE *stream, const char *lead, const char *text);
 void notes_print(FILE *stream, const struct words *notes);
-
-/* Saturates where jansson's integers end. */
-json_t *json_count(uint64_t number);
 
 #endif

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/size.h"
 #include "driver/base/demangle.h"
+#include "driver/base/json.h"
 #include "driver/base/memory.h"
 #include "driver/model/arithmetic.h"
 #include "driver/predict/forecast.h"
@@ -79,22 +79,6 @@ void forecast_print_table(const struct forecast *forecast, FILE *stream)
     print_assumptions(forecast, stream);
 }
 
-/* JSON must be UTF-8, and a symbol or a profile's name need not be. */
-static json_t *json_of_text(const char *text)
-{
-    if (!text)
-        return json_null();
-    json_t *json = json_string(text);
-    if (json)
-        return json;
-    char *ascii = text_copy(text);
-    for (char *next = ascii; *next; next++)
-        *next = (unsigned char)*next < 0x80 ? *next : '?';
-    json = json_string(ascii);
-    free(ascii);
-    return json;
-}
-
 static json_t *json_of_launch(const struct forecast_launch *launch)
 {
     const struct dispatch_shape *shape = &launch->shape;
@@ -103,15 +87,14 @@ static json_t *json_of_launch(const struct forecast_launch *launch)
     json_t *json = json_pack(
         "{s:o, s:s, s:o, s:o, s:I, s:b, s:i, s:[I,I,I], s:[i,i,i], s:s, s:I, s:I, s:s, s:I, s:I, "
         "s:b}",
-        "gpu", json_of_text(launch->gpu), "target", launch->target.name, "kernel",
-        json_of_text(name), "symbol", json_of_text(launch->symbol), "frame",
-        (json_int_t)shape->frame, "dynamic_stack", launch->dynamic_stack, "wave", (int)shape->wave,
-        "grid", (json_int_t)shape->groups[0], (json_int_t)shape->groups[1],
-        (json_int_t)shape->groups[2], "block", (int)shape->block[0], (int)shape->block[1],
-        (int)shape->block[2], "path", path_name(prediction->path), "bound_bytes",
-        (json_int_t)prediction->bound_bytes, "slots", (json_int_t)prediction->demand.slots, "cause",
-        path_cause_text(prediction->cause), "largest_primary_frame",
-        (json_int_t)launch->largest_primary_frame, "largest_frame",
+        "gpu", json_text(launch->gpu), "target", launch->target.name, "kernel", json_text(name),
+        "symbol", json_text(launch->symbol), "frame", (json_int_t)shape->frame, "dynamic_stack",
+        launch->dynamic_stack, "wave", (int)shape->wave, "grid", (json_int_t)shape->groups[0],
+        (json_int_t)shape->groups[1], (json_int_t)shape->groups[2], "block", (int)shape->block[0],
+        (int)shape->block[1], (int)shape->block[2], "path", path_name(prediction->path),
+        "bound_bytes", (json_int_t)prediction->bound_bytes, "slots",
+        (json_int_t)prediction->demand.slots, "cause", path_cause_text(prediction->cause),
+        "largest_primary_frame", (json_int_t)launch->largest_primary_frame, "largest_frame",
         (json_int_t)launch->largest_frame, "over_maximum", is_over_maximum(launch));
     free(name);
     return memory_require(json);
@@ -122,10 +105,9 @@ void forecast_print_json(const struct forecast *forecast, FILE *stream)
     json_t *launches = memory_require(json_array());
     for (size_t i = 0; i < forecast->count; i++)
         json_array_append_new(launches, json_of_launch(&forecast->launches[i]));
-    json_t *root = memory_require(json_pack("{s:i, s:o, s:o}", "format", FORECAST_FORMAT, "policy",
-                                            json_of_text(forecast->question.policy->name),
-                                            "launches", launches));
-    json_dumpf(root, stream, JSON_INDENT(2));
-    fputc('\n', stream);
+    json_t *root =
+        memory_require(json_pack("{s:i, s:o, s:o}", "format", FORECAST_FORMAT, "policy",
+                                 json_text(forecast->question.policy->name), "launches", launches));
+    json_print(root, stream);
     json_decref(root);
 }

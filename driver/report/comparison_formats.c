@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
+#include "driver/base/json.h"
 #include "driver/report/comparison.h"
-#include "driver/report/schema.h"
 #include "driver/report/text.h"
 
 static const struct {
@@ -52,7 +52,6 @@ void comparison_write_json(const struct comparison *comparison, FILE *stream)
     }
     json_t *json = json_pack("{s:i, s:I, s:o}", "format", RESULTS_FORMAT, "compared",
                              (json_int_t)comparison->compared_count, "changes", changes);
-    json_dumpf(json, stream, JSON_INDENT(2));
-    fputc('\n', stream);
+    json_print(json, stream);
     json_decref(json);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
+#include "driver/base/json.h"
 #include "driver/report/matrix_formats.h"
-#include "driver/report/schema.h"
 
 static json_t *write_row(const struct matrix *matrix, size_t row)
 {
@@ -27,7 +27,6 @@ void matrix_write_json(const struct matrix *matrix, FILE *stream)
 
     json_t *json = json_pack("{s:i, s:o, s:o, s:o}", "format", RESULTS_FORMAT, "gpus", gpus,
                              "cases", cases, "unfinished", json_words(&matrix->unfinished));
-    json_dumpf(json, stream, JSON_INDENT(2));
-    fputc('\n', stream);
+    json_print(json, stream);
     json_decref(json);
 }

@@ -5,7 +5,7 @@
 
 #include "driver/base/memory.h"
 
-bool result_passed(const struct result *result)
+static bool result_passed(const struct result *result)
 {
     return result->status == STATUS_PASS || result->status == STATUS_XFAIL ||
            (result->status == STATUS_FLAKE && result->listed);

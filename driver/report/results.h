@@ -89,9 +89,7 @@ struct results {
     char *folder; /* where they were read from; not saved */
 };
 
-/* pass, xfail and a listed flake. */
-bool result_passed(const struct result *result);
-/* Neither passed nor skipped. */
+/* Anything but a pass, an xfail, a listed flake or a skip. */
 bool result_is_surprise(const struct result *result);
 /* Higher is worse. */
 int result_severity(const struct result *result);

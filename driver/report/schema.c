@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/utf8.h"
+#include "driver/base/json.h"
 #include "driver/base/memory.h"
 #include "driver/base/words.h"
 #include "driver/judge/verdict.h"
@@ -27,30 +27,6 @@ static void array_set(const struct member *member, void *object, struct array ar
 {
     memcpy((char *)object + member->offset, (const void *)&array.items, sizeof array.items);
     memcpy((char *)object + member->count_offset, &array.count, sizeof array.count);
-}
-
-json_t *json_text(const char *text)
-{
-    json_t *json = json_string(text);
-    if (json)
-        return json;
-    char *valid = memory_zeroed(strlen(text) + 1, strlen(UTF8_REPLACEMENT));
-    for (char *end = valid; *text;) {
-        const size_t length = utf8_character_length(text);
-        end = length ? mempcpy(end, text, length) : stpcpy(end, UTF8_REPLACEMENT);
-        text += length ? length : 1;
-    }
-    json = memory_require(json_string(valid));
-    free(valid);
-    return json;
-}
-
-json_t *json_words(const struct words *words)
-{
-    json_t *json = json_array();
-    for (size_t i = 0; i < words->count; i++)
-        json_array_append_new(json, json_text(words->items[i]));
-    return json;
 }
 
 static json_t *write_array(const struct schema *schema, struct array array)

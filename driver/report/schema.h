@@ -6,7 +6,6 @@
 #include <jansson.h>
 
 #include "common/error.h"
-#include "driver/base/words.h"
 
 enum member_kind {
     MEMBER_TEXT,    /* char *; left out if NULL */
@@ -39,9 +38,5 @@ json_t *schema_write(const struct schema *schema, const void *object);
 bool schema_read(const struct schema *schema, const json_t *json, void *object,
                  struct error *error);
 void schema_free(const struct schema *schema, void *object);
-
-/* A JSON string, with what is not UTF-8 replaced. */
-json_t *json_text(const char *text);
-json_t *json_words(const struct words *words);
 
 #endif

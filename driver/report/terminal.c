@@ -33,7 +33,7 @@ static unsigned paths_taken(const struct result *result)
     return paths;
 }
 
-void terminal_print_detail(FILE *stream, const struct result *result, const char *folder)
+static void print_detail(FILE *stream, const struct result *result, const char *folder)
 {
     struct words lines = {0};
     result_detail(result, folder, &lines);
@@ -55,7 +55,7 @@ void terminal_print_result(FILE *stream, const struct result *result, const char
     const char *remark = result->reason && !is_surprise ? result->reason : paths.text;
     terminal_printf(stream, "%s%s\n", *remark ? "  " : "", remark);
     if (is_surprise)
-        terminal_print_detail(stream, result, folder);
+        print_detail(stream, result, folder);
 }
 
 static void print_launch(FILE *stream, const struct timeline_launch *launch)

@@ -17,7 +17,6 @@ enum colour result_colour(const struct result *result);
 /* One line, and under it the detail of a surprise. */
 void terminal_print_result(FILE *stream, const struct result *result, const char *gpu_label,
                            const char *folder, struct column_widths widths);
-void terminal_print_detail(FILE *stream, const struct result *result, const char *folder);
 /* Each launch and scratch event, in the record's order. */
 void terminal_print_events(FILE *stream, const struct timeline *timeline);
 void terminal_print_summary(FILE *stream, const struct results *results);

@@ -31,9 +31,8 @@ static bool is_showable(const char *text, size_t length)
 __attribute__((format(printf, 3, 0))) static void
 write_formatted(FILE *stream, character_writer *write_ascii, const char *format, va_list arguments)
 {
-    char *text = NULL;
-    const int total = vasprintf(&text, format, arguments);
-    for (const char *next = memory_require(total < 0 ? NULL : text); *next;) {
+    char *text = text_vformat(format, arguments);
+    for (const char *next = text; *next;) {
         const size_t length = utf8_character_length(next);
         if (!is_showable(next, length))
             fputs(UTF8_REPLACEMENT, stream);

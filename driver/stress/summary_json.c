@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include <jansson.h>
 
+#include "driver/base/json.h"
 #include "driver/base/memory.h"
-#include "driver/report/schema.h"
 #include "driver/stress/summary.h"
 
 enum {
