@@ -36,7 +36,7 @@ struct platform {
 extern const struct platform platform_rocm;
 extern const struct platform platform_cuda;
 
-/* Whether AMD's kernel driver is there, even if this user may not open it. */
+/* Whether AMD's kernel driver is there and not hidden, even if this user may not open it. */
 bool platform_rocm_is_available(void);
 /* Whether this is the optional CUDA build, on a machine with NVIDIA's driver. */
 bool platform_cuda_is_available(void);

@@ -1,45 +1,27 @@
 /* SPDX-License-Identifier: MIT */
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "driver/base/layout.h"
+#include "driver/gpu/access.h"
 #include "driver/gpu/kernel.h"
 #include "driver/gpu/libraries.h"
 #include "driver/gpu/platform.h"
 
-#define KFD_DEVICE "/dev/kfd"
-
 static const struct pool *host_pool;
-
-/* 0, or why the driver cannot be opened. */
-static int try_driver(void)
-{
-    int kfd = open(KFD_DEVICE, O_RDWR | O_CLOEXEC);
-    if (kfd < 0)
-        return errno;
-    close(kfd);
-    return 0;
-}
 
 bool platform_rocm_is_available(void)
 {
-    return try_driver() != ENOENT;
+    struct error ignored;
+    return device_access_check("", &ignored) != ACCESS_ABSENT;
 }
 
-/* ROCr has one status for a missing driver, a forbidden one and a real shortage. */
-static enum platform_state explain_failed_init(hsa_status_t status, struct error *error)
+/* Leaves the error and the state as they are, unless the driver's devices are the real cause. */
+static enum platform_state blame_devices(enum platform_state state, struct error *error)
 {
-    int cause = try_driver();
-    if (!cause) {
-        error_set(error, "hsa_init failed: %s", hsa_status_text(status));
-        return PLATFORM_BROKEN;
-    }
-    bool forbidden = cause == EACCES || cause == EPERM;
-    error_set(error, KFD_DEVICE ": %s%s", strerror(cause),
-              forbidden ? "; its group, usually 'render', has access" : "");
-    return forbidden ? PLATFORM_BROKEN : PLATFORM_NO_GPU;
+    struct error cause;
+    enum device_access access = device_access_check("", &cause);
+    if (access == ACCESS_OPEN)
+        return state;
+    *error = cause;
+    return access == ACCESS_ABSENT ? PLATFORM_NO_GPU : PLATFORM_BROKEN;
 }
 
 static enum platform_state explain_no_device(const struct agent_list *agents, struct error *error)
@@ -55,7 +37,7 @@ static enum platform_state explain_no_device(const struct agent_list *agents, st
     }
     error_set(error, "ROCr has no GPU agent: this release does not know the GPU, or "
                      "ROCR_VISIBLE_DEVICES hides it");
-    return PLATFORM_NO_GPU;
+    return blame_devices(PLATFORM_NO_GPU, error);
 }
 
 /* HIP spins by default, which starves the scratch handler and a simulator on a small host. */
@@ -86,8 +68,10 @@ static enum platform_state open_rocm(const char *hsa_path, const char *hip_path,
     if (!libraries_load(hsa_path, hip_path, error))
         return PLATFORM_BROKEN;
     hsa_status_t status = hsa.hsa_init();
-    if (status != HSA_STATUS_SUCCESS)
-        return explain_failed_init(status, error);
+    if (status != HSA_STATUS_SUCCESS) {
+        error_set(error, "hsa_init failed: %s", hsa_status_text(status));
+        return blame_devices(PLATFORM_BROKEN, error);
+    }
     if (!agents_find(agents, error))
         return PLATFORM_BROKEN;
 

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: MIT */
+#include "driver/gpu/access.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/topology.h"
+#include "driver/base/memory.h"
+
+#define KFD_DEVICE "/dev/kfd"
+#define RENDER_MINOR_KEY "drm_render_minor "
+#define CONTAINER_ADVICE "a container needs --device /dev/kfd --device /dev/dri"
+
+enum {
+    LINE_BYTES = 256
+};
+
+struct node {
+    bool exists;
+    bool is_hidden; /* KFD lists a GPU that the device cgroup denies, but fails the read */
+    unsigned long render_minor; /* 0 for a CPU */
+};
+
+struct gpu_counts {
+    unsigned open, hidden, failed;
+};
+
+static struct node read_node(const char *root, unsigned number)
+{
+    char *path = text_format("%s" KFD_TOPOLOGY_FOLDER "/nodes/%u/properties", root, number);
+    FILE *stream = fopen(path, "re");
+    free(path);
+    struct node node = {.exists = stream != NULL};
+    if (!stream)
+        return node;
+    for (char line[LINE_BYTES]; fgets(line, sizeof line, stream);)
+        if (strncmp(line, RENDER_MINOR_KEY, strlen(RENDER_MINOR_KEY)) == 0)
+            node.render_minor = strtoul(line + strlen(RENDER_MINOR_KEY), NULL, 10);
+    node.is_hidden = ferror(stream);
+    fclose(stream);
+    return node;
+}
+
+static enum device_access try_device(const char *path, struct error *error)
+{
+    const int device = open(path, O_RDWR | O_CLOEXEC);
+    if (device >= 0) {
+        close(device);
+        return ACCESS_OPEN;
+    }
+
+    const int cause = errno;
+    struct stat status;
+    if (cause == EACCES && stat(path, &status) == 0)
+        error_set(error, "%s: %s; add this user to its group, %u (usually 'render')", path,
+                  strerror(cause), status.st_gid);
+    else
+        error_set(error, "%s: %s", path, strerror(cause));
+    /* EPERM is the device cgroup's answer. */
+    const bool is_absent = cause == ENOENT || cause == ENODEV || cause == ENXIO || cause == EPERM;
+    return is_absent ? ACCESS_ABSENT : ACCESS_FAILED;
+}
+
+static enum device_access try_render_node(const char *root, unsigned long minor,
+                                          struct error *error)
+{
+    char *path = text_format("%s/dev/dri/renderD%lu", root, minor);
+    const enum device_access access = try_device(path, error);
+    free(path);
+    return access;
+}
+
+/* Stops at a GPU that fails, as ROCr does. The error is then that one's. */
+static struct gpu_counts count_gpus(const char *root, struct error *error)
+{
+    struct gpu_counts gpus = {0};
+    struct node node;
+    for (unsigned number = 0; !gpus.failed && (node = read_node(root, number)).exists; number++) {
+        if (!node.is_hidden && !node.render_minor)
+            continue;
+        const enum device_access access =
+            node.is_hidden ? ACCESS_ABSENT : try_render_node(root, node.render_minor, error);
+        gpus.open += access == ACCESS_OPEN;
+        gpus.hidden += access == ACCESS_ABSENT;
+        gpus.failed += access == ACCESS_FAILED;
+    }
+    return gpus;
+}
+
+enum device_access device_access_check(const char *root, struct error *error)
+{
+    struct error driver_error;
+    char *path = text_format("%s" KFD_DEVICE, root);
+    const enum device_access driver = try_device(path, &driver_error);
+    free(path);
+    const struct gpu_counts gpus = count_gpus(root, error);
+
+    if (driver != ACCESS_OPEN) {
+        const bool is_hidden = driver == ACCESS_ABSENT && (gpus.open || gpus.hidden || gpus.failed);
+        error_set(error, "%s%s", driver_error.message,
+                  is_hidden ? ", though the machine has a GPU; " CONTAINER_ADVICE : "");
+        return driver;
+    }
+    if (gpus.failed)
+        return ACCESS_FAILED;
+    if (gpus.open || !gpus.hidden)
+        return ACCESS_OPEN;
+    error_set(error, "the machine's GPUs are hidden from this process; " CONTAINER_ADVICE
+                     ", and a batch job has to ask for one");
+    return ACCESS_ABSENT;
+}
