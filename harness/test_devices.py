@@ -85,6 +85,25 @@ def test_a_gpu_without_kernels_says_what_to_build(scratchcheck: Scratchcheck) ->
         assert part in problem
 
 
+def test_partitions_are_matched_by_a_hip_that_omits_the_pci_function(
+    scratchcheck: Scratchcheck, fetched_rocm: Callable[[str], Path]
+) -> None:
+    card = "+".join(f"mi210:unique_id=7:location_id={0x100 + function}" for function in range(3))
+    devices = scratchcheck("devices", "--sim", card, "--rocm", fetched_rocm("6.1.0"), "--json")
+    assert [gpu["hip_device"] for gpu in gpus(devices.json())] == [0, 1, 2]
+
+    last_only = {"HIP_VISIBLE_DEVICES": "2"}
+    rocm = fetched_rocm("6.3.3")
+    devices = scratchcheck("devices", "--sim", card, "--rocm", rocm, "--json", env=last_only)
+    assert [gpu["hip_device"] for gpu in gpus(devices.json())] == [None, None, 0]
+
+
+def test_a_target_override_does_not_reach_a_simulated_gpu(scratchcheck: Scratchcheck) -> None:
+    override = {"HSA_OVERRIDE_GFX_VERSION": "11.0.0", "HSA_OVERRIDE_GFX_VERSION_1": "11.0.0"}
+    devices = scratchcheck("devices", "--sim", "mi210", "--json", env=override).json()
+    assert gpus(devices)[0]["target"] == "gfx90a"
+
+
 @pytest.mark.parametrize(
     ("env", "expected"),
     [

@@ -107,10 +107,17 @@ bool agents_find(struct agent_list *agents, struct error *error)
 }
 
 /* Both parts count: older cards have no UUID, and the partitions of one card share a bus. */
-static bool has_identity(const struct agent *agent, const char *pci_address, const hipUUID *uuid)
+static struct agent *find_unmatched(const struct agent_list *agents, const char *pci_address,
+                                    size_t compared_length, const hipUUID *uuid)
 {
-    return agent->is_gpu && strcmp(agent->pci_address, pci_address) == 0 &&
-           strncmp(agent->uuid + strlen(UUID_PREFIX), uuid->bytes, sizeof uuid->bytes) == 0;
+    for (size_t i = 0; i < agents->count; i++) {
+        struct agent *agent = &agents->items[i];
+        if (agent->is_gpu && agent->hip_device == NO_HIP_DEVICE &&
+            strncmp(agent->pci_address, pci_address, compared_length) == 0 &&
+            strncmp(agent->uuid + strlen(UUID_PREFIX), uuid->bytes, sizeof uuid->bytes) == 0)
+            return agent;
+    }
+    return NULL;
 }
 
 static bool match_hip_device(struct agent_list *agents, int device, struct error *error)
@@ -124,14 +131,14 @@ static bool match_hip_device(struct agent_list *agents, int device, struct error
         return error_set(error, "cannot identify HIP device %d: %s", device,
                          hip.hipGetErrorName(status));
 
-    for (size_t i = 0; i < agents->count; i++) {
-        struct agent *agent = &agents->items[i];
-        if (agent->hip_device == NO_HIP_DEVICE && has_identity(agent, pci_address, &uuid)) {
-            agent->hip_device = device;
-            return true;
-        }
-    }
-    return error_set(error, "HIP device %d, at %s, is no HSA agent", device, pci_address);
+    struct agent *agent = find_unmatched(agents, pci_address, sizeof pci_address, &uuid);
+    /* Partitions and virtual functions have a PCI function, which HIP 6.0 and 6.1 print as 0. */
+    if (!agent)
+        agent = find_unmatched(agents, pci_address, strcspn(pci_address, "."), &uuid);
+    if (!agent)
+        return error_set(error, "HIP device %d, at %s, is no HSA agent", device, pci_address);
+    agent->hip_device = device;
+    return true;
 }
 
 bool agents_match_hip_devices(struct agent_list *agents, int hip_device_count, struct error *error)

@@ -17,6 +17,8 @@
 #include "driver/worker/protocol.h"
 
 #define SIM_LIBRARY "libscratchcheck-sim.so"
+/* Also with a node's number behind it. */
+#define TARGET_OVERRIDE_PREFIX "HSA_OVERRIDE_GFX_VERSION"
 
 /* Scratch belongs to a queue, so how HIP gives queues to streams counts as well. */
 static const char *const queue_variables[] = {"GPU_MAX_HW_QUEUES", "DEBUG_HIP_DYNAMIC_QUEUES"};
@@ -53,13 +55,20 @@ void child_set_variable(struct child *child, const char *name, const char *value
         words_add_format(&child->environment, "%s=%s", name, value);
 }
 
-static void inherit_environment(struct child *child, bool keep_scratch_variables)
+/* It is meant for the machine's real card, and would give a simulated one another chip's code. */
+static bool overrides_target(const char *assignment)
+{
+    return strncmp(assignment, TARGET_OVERRIDE_PREFIX, strlen(TARGET_OVERRIDE_PREFIX)) == 0;
+}
+
+static void inherit_environment(const struct child_setup *setup, struct child *child)
 {
     struct words cleared = {0};
-    if (!keep_scratch_variables)
+    if (!setup->settings->keep_env)
         inherited_scratch_variables(&cleared);
     for (char **assignment = environ; *assignment; assignment++)
-        if (!words_contain(&cleared, *assignment))
+        if (!words_contain(&cleared, *assignment) &&
+            !(setup->machine && overrides_target(*assignment)))
             words_add(&child->environment, *assignment);
     words_free(&cleared);
 }
@@ -172,7 +181,7 @@ bool child_prepare(const struct child_setup *setup, const struct words *program,
                    struct child *child, struct error *error)
 {
     *child = (struct child){0};
-    inherit_environment(child, setup->settings->keep_env);
+    inherit_environment(setup, child);
     set_own_variables(setup, child);
 
     const char *launcher = setup->settings->launcher;
