@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from program import BROKEN, FAILED, NOTHING_RAN, RunOutcome, Scratchcheck
+import pytest
+from program import BROKEN, FAILED, NOTHING_RAN, ONE_LAUNCH, RunOutcome, Scratchcheck
 
 WriteCase = Callable[[str, str], Path]
 
@@ -99,3 +100,30 @@ def test_a_peer_is_a_gpu_that_can_run_the_kernels(scratchcheck: Scratchcheck) ->
 
     outcome = scratchcheck.run(*case, f"{with_integrated}+mi210+rx7900xtx")
     assert {fact["agent"] for fact in facts_of(outcome, "launch")} == {0, 3}
+
+
+@pytest.mark.parametrize(("card", "lanes_per_cu"), [("mi210", 32 * 64), ("rx7900xtx", 32 * 32)])
+def test_a_cu_mask_counts_cus_on_every_chip(
+    scratchcheck: Scratchcheck, write_case: WriteCase, card: str, lanes_per_cu: int
+) -> None:
+    case = write_case(
+        "masked",
+        """
+        about: More waves than the masked CUs hold.
+        steps:
+          - create-stream: {stream: masked, cus: 4}
+          - launch: {frame: 0, grid: 600, stream: masked}
+        """,
+    )
+    (result,) = facts_of(scratchcheck.run(case, "--sim", card), "result")
+    assert result["overlap"] == 4 * lanes_per_cu
+
+
+def test_a_runtime_that_cannot_load_its_own_targets_code_is_at_fault(
+    scratchcheck: Scratchcheck, write_case: WriteCase, fetched_rocm: Callable[[str], Path]
+) -> None:
+    # The pool is then too small for the reserve, so the queue that uploads code cannot be made.
+    case = write_case("tiny-pool", ONE_LAUNCH + "env: {HSA_SCRATCH_MEM: 1}")
+    options = ("--sim", "mi210", "--rocm", fetched_rocm("6.3.3"), "--reruns", "0")
+    (finding,) = scratchcheck.run(case, *options, code=FAILED).runs[0]["findings"]
+    assert "hipModuleLoadData failed" in finding["message"]

@@ -2,6 +2,7 @@
 #include "driver/worker/functions.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #include "driver/base/memory.h"
 #include "driver/worker/facts.h"
@@ -56,9 +57,9 @@ static void load(struct module *module, enum kernel_id kernel)
         image = module->resized_image;
     }
 
-    /* Only loading tells whether a runtime knows generic targets. */
+    /* Only loading tells whether a runtime knows generic targets. Other failures look the same. */
     hipError_t status = hip.hipModuleLoadData(&module->handle, image);
-    if (status == HIP_ERROR_NO_BINARY_FOR_GPU) {
+    if (status == HIP_ERROR_NO_BINARY_FOR_GPU && strstr(module->code.isa, "-generic")) {
         error_set(&error, "this runtime does not accept %s; build with GPU_TARGETS=%s",
                   module->code.path, isa_processor(gpu->agent->isa).name);
         cannot_load(module, kernel, &error);

@@ -45,8 +45,7 @@ static void record_runtime(void)
     free(version_text);
 }
 
-/* Under ROCr this is the tap's fact. Every resident warp has local memory, and so counts as a slot.
- */
+/* Under ROCr this is the tap's fact. Each resident warp has local memory, so it is a slot. */
 static void record_nvidia_agent(const struct gpu *gpu)
 {
     const struct agent *agent = gpu->agent;

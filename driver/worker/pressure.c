@@ -8,6 +8,7 @@
 #include "common/size.h"
 #include "driver/base/file.h"
 #include "driver/base/memory.h"
+#include "driver/model/arithmetic.h"
 #include "driver/worker/facts.h"
 #include "driver/worker/gpus.h"
 
@@ -41,11 +42,6 @@ static hipError_t add_piece(const char *ballast, uint64_t bytes)
     return status;
 }
 
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 void pressure_allocate(const char *name, uint64_t bytes)
 {
     gpu_select(gpu_under_test());
@@ -58,7 +54,7 @@ static uint64_t reported_free_beyond(uint64_t bytes_to_leave)
 {
     size_t free_bytes, total_bytes;
     REQUIRE_HIP(hipMemGetInfo, &free_bytes, &total_bytes);
-    return free_bytes > bytes_to_leave ? free_bytes - bytes_to_leave : 0;
+    return saturating_subtract(free_bytes, bytes_to_leave);
 }
 
 void pressure_fill(const char *name, uint64_t bytes_to_leave)
@@ -67,7 +63,7 @@ void pressure_fill(const char *name, uint64_t bytes_to_leave)
     uint64_t largest = MAX_PIECE_BYTES, excess;
     while ((excess = reported_free_beyond(bytes_to_leave)) >= PIECE_GRANULE &&
            largest >= PIECE_GRANULE) {
-        uint64_t bytes = smaller(excess, largest) / PIECE_GRANULE * PIECE_GRANULE;
+        uint64_t bytes = round_down(smaller(excess, largest), PIECE_GRANULE);
         hipError_t status = add_piece(name, bytes);
         if (status == HIP_ERROR_OUT_OF_MEMORY)
             largest = bytes / 2;

@@ -7,6 +7,7 @@
 
 #include "common/clock.h"
 #include "driver/base/memory.h"
+#include "driver/model/arithmetic.h"
 #include "driver/worker/facts.h"
 #include "driver/worker/settle.h"
 
@@ -38,14 +39,16 @@ static struct stream *entry_for(const char *name)
     return stream;
 }
 
-static void create_masked(hipStream_t *handle, uint32_t cus)
+static void create_masked(hipStream_t *handle, const struct gpu *gpu, uint32_t cus)
 {
     if (!hip.hipExtStreamCreateWithCUMask)
         worker_skip("needs a runtime with CU masks");
-    uint32_t word_count = (cus + CU_MASK_WORD_BITS - 1) / CU_MASK_WORD_BITS;
+    /* On chips with wave32, a bit of HIP's mask is a work-group processor, which has two CUs. */
+    uint64_t bits = divide_up(cus, isa_usual_wave(gpu->agent->isa) == 32 ? 2 : 1);
+    uint32_t word_count = (uint32_t)divide_up(bits, CU_MASK_WORD_BITS);
     uint32_t *mask = memory_zeroed(word_count, sizeof *mask);
-    for (uint32_t cu = 0; cu < cus; cu++)
-        mask[cu / CU_MASK_WORD_BITS] |= 1U << cu % CU_MASK_WORD_BITS;
+    for (uint32_t bit = 0; bit < bits; bit++)
+        mask[bit / CU_MASK_WORD_BITS] |= 1U << bit % CU_MASK_WORD_BITS;
     REQUIRE_HIP(hipExtStreamCreateWithCUMask, handle, word_count, mask);
     free(mask);
 }
@@ -54,7 +57,7 @@ static void create(struct stream *stream, const struct gpu *gpu, uint32_t cus)
 {
     gpu_select(gpu);
     if (cus)
-        create_masked(&stream->handle, cus);
+        create_masked(&stream->handle, gpu, cus);
     else if (strcmp(stream->name, PLAN_DEFAULT_STREAM) != 0)
         REQUIRE_HIP(hipStreamCreateWithFlags, &stream->handle, HIP_STREAM_NON_BLOCKING);
     stream->gpu = gpu;
@@ -197,8 +200,7 @@ void streams_sync_all(void)
     pthread_mutex_lock(&list_lock);
     struct stream *newest = streams;
     pthread_mutex_unlock(&list_lock);
-    /* Nothing runs on the capture stream, and waiting for it would spoil another thread's capture.
-     */
+    /* Nothing runs on the capture stream, and a wait would spoil another thread's capture. */
     for (struct stream *stream = newest; stream; stream = stream->next)
         if (strcmp(stream->name, CAPTURE_STREAM) != 0)
             sync_entry(stream);
