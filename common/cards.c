@@ -78,12 +78,19 @@ static void explain_unknown(const struct cards *cards, const char *name, struct 
 {
     char known[sizeof error->message / 2] = "";
     struct suggestion suggestion = {.typed = name};
+    struct profile_target best_target;
     for (size_t i = 0; i < cards->count; i++) {
         const struct profile *card = &cards->profiles[i];
         const size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s%s (%s)", i ? ", " : "", card->name,
                  profile_target(card).name);
         suggestion_offer(&suggestion, card->name);
+        const struct profile_target target = profile_target(card);
+        suggestion_offer(&suggestion, target.name);
+        if (suggestion.best == target.name) {
+            best_target = target;
+            suggestion.best = best_target.name;
+        }
     }
     error_set(error, "unknown GPU '%s': give a profile, a topology folder or one of %s", name,
               known);

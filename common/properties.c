@@ -9,7 +9,7 @@
 
 #include "common/utf8.h"
 
-static const char blanks[] = " \t\r\v\f";
+static const char blanks[] = " \t\v\f";
 
 static char *trim(char *text)
 {
@@ -26,8 +26,6 @@ static bool parse_line(char *line, property_handler *handler, void *context, str
     char *name = trim(line);
     if (!*name)
         return true;
-    if (strchr(name, '\r'))
-        return error_set(error, "a carriage return without a line feed; use LF or CRLF");
     char *value = name + strcspn(name, blanks);
     if (!*value)
         return error_set(error, "expected a name, a blank and a value, not '%s'", name);
@@ -35,11 +33,29 @@ static bool parse_line(char *line, property_handler *handler, void *context, str
     return handler(context, name, trim(value), error);
 }
 
+/* Makes every line end in LF, and a no-break space, as web pages have them, a plain one. */
+static void normalise(char *text)
+{
+    char *out = text;
+    for (const char *in = text; *in; in++) {
+        if (strncmp(in, UTF8_NO_BREAK_SPACE, strlen(UTF8_NO_BREAK_SPACE)) == 0) {
+            *out++ = ' ';
+            in += strlen(UTF8_NO_BREAK_SPACE) - 1;
+        } else if (*in != '\r') {
+            *out++ = *in;
+        } else if (in[1] != '\n') {
+            *out++ = '\n';
+        }
+    }
+    *out = '\0';
+}
+
 static bool parse_text(const char *path, char *text, property_handler *handler, void *context,
                        struct error *error)
 {
     if (strncmp(text, UTF8_BYTE_ORDER_MARK, strlen(UTF8_BYTE_ORDER_MARK)) == 0)
         text += strlen(UTF8_BYTE_ORDER_MARK);
+    normalise(text);
     for (unsigned line = 1; text; line++)
         if (!parse_line(strsep(&text, "\n"), handler, context, error))
             return error_prefix(error, "%s:%u: ", path, line);
@@ -73,7 +89,7 @@ static bool read_text(const char *path, char *text, struct error *error)
 bool properties_read(const char *path, property_handler *handler, void *context,
                      struct error *error)
 {
-    char *text = malloc(PROPERTIES_MAX_BYTES + 1);
+    char *text = calloc(PROPERTIES_MAX_BYTES + 1, 1);
     if (!text)
         return error_set(error, "%s: out of memory", path);
     const bool ok = read_text(path, text, error) && parse_text(path, text, handler, context, error);

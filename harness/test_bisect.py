@@ -2,12 +2,13 @@
 """The bisect command. tests/driver/bisect has the rules by which a run is weighed."""
 
 import os
+import re
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from program import DEADLINE_SECONDS, ONE_LAUNCH, Argument, Scratchcheck
+from program import DEADLINE_SECONDS, ONE_LAUNCH, SOURCE_ROOT, Argument, Scratchcheck
 
 GOOD, BAD, UNTESTABLE, STOP = 0, 1, 125, 128
 UNBUILDABLE = None
@@ -115,6 +116,9 @@ def test_a_runtime_that_can_launch_nothing_is_bad_and_no_wedged_gpu(
         (["--no-such-option"], STOP, "unknown option"),
         (["no/such-case"], STOP, "no case"),
         (["--symptom", "wrong-dta"], STOP, "did you mean 'wrong-data'?"),
+        (["--symptom", "released-in-us"], STOP, "did you mean 'released-in-use'?"),
+        (["--symptom", "segfault"], STOP, "no symptom is called"),
+        (["--symptom", "wrong-size", "--policy", "None"], STOP, "--policy"),
         (["--symptom", "wrong-size"], STOP, "--policy"),
         (["--good-run", "nowhere"], STOP, "nowhere"),
         (["--inject", "nothing"], STOP, "--inject"),
@@ -124,3 +128,14 @@ def test_trouble_is_never_taken_for_a_verdict(
     scratchcheck: Scratchcheck, case: list[Argument], options: list[str], code: int, message: str
 ) -> None:
     assert message in scratchcheck("bisect", *case, *options, code=code).output
+
+
+def test_every_symptom_of_the_simulator_and_the_worker_can_be_named(
+    scratchcheck: Scratchcheck,
+) -> None:
+    sources = [*SOURCE_ROOT.glob("sim/base/*.c"), *SOURCE_ROOT.glob("driver/worker/*.c")]
+    definition = re.compile(r'(?:\[VIOLATION_\w+\]|\.symptom) = "(.+)"')
+    names = {name for path in sources for name in definition.findall(path.read_text())}
+    assert names >= {"released-in-use", "overallocation-granted"}
+    options = [word for name in names for word in ("--symptom", name)]
+    assert "no case" in scratchcheck("bisect", *options, "no/such-case", code=STOP).stderr

@@ -4,6 +4,7 @@
 import os
 import pty
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -21,7 +22,14 @@ def test_each_command_is_listed_and_has_help_with_an_example(
     assert f"\n  {command} " in scratchcheck("--help").stdout
     text = scratchcheck(command, "--help").stdout
     assert text.startswith(f"Usage: scratchcheck {command} ")
-    assert re.search(rf"\nExamples?:\n(.*\n)*.*scratchcheck {command}\b", text)
+    examples = re.split(r"\nExamples?:\n", text)[1].splitlines()
+    assert examples
+    for example in examples:
+        words = shlex.split(example)
+        start = words.index("scratchcheck") + 1
+        end = words.index("--") if "--" in words else len(words)
+        # A mistake in an option before --help is still reported.
+        assert scratchcheck(*words[start:end], "--help").stdout == text
 
 
 def test_version(scratchcheck: Scratchcheck) -> None:
@@ -34,6 +42,10 @@ def test_version(scratchcheck: Scratchcheck) -> None:
         ([], "Usage: scratchcheck COMMAND"),
         (["rnu"], "did you mean 'run'?"),
         (["run", "--reepat", "2"], "did you mean '--repeat'?"),
+        (["run", "--output", "x"], "did you mean '--out'?"),
+        (["run", "--gpu", "mi210"], "did you mean '--sim'?"),
+        (["predict", "--sim", "mi210"], "did you mean '--gpu'?"),
+        (["--sim", "mi210", "run"], "name the command first"),
         (["run", "--sim", "mi21O"], "did you mean 'mi210'?"),
         (["run", "paths/displase"], "did you mean 'paths/displace'?"),
         (["run", "--sim", "mi210", "--inject", "flip-bot"], "did you mean 'flip-bit'?"),
@@ -43,6 +55,10 @@ def test_version(scratchcheck: Scratchcheck) -> None:
         (["run", "--rocm", "1.2.3"], "scripts/fetch-runtime 1.2.3"),
         (["run", "--launcher", "valgrind 'x"], "a quote is not closed"),
         (["compare", "one"], "two results folders"),
+        (["report", "x", "--json", "--markdown", "-"], "go to the same place"),
+        (["report", str(RESULTS), "--html", "absent/r.html"], "absent/r.html: cannot write"),
+        (["explain", "x", "--perfetto", "y", "--case", "y"], "name the same file"),
+        (["stress", "--soak", "--no-shrink", "--rocm", "nowhere"], "do not apply"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_written(

@@ -214,6 +214,29 @@ def test_a_cut_off_record_is_explained_and_a_corrupt_one_is_located(scratchcheck
     assert "cut.jsonl" in outcome.stdout
 
 
+def test_a_results_folder_is_explained_without_its_journal_and_earlier_runs(scratchcheck, tmp_path):
+    for name in "records/now.JSONL", "earlier/1/records/before.jsonl":
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_bytes(RECORD.read_bytes())
+    (tmp_path / "results.json").write_text("{}")
+    (tmp_path / "journal.jsonl").write_text("{}\n")
+
+    def files(folder):
+        return [
+            each["file"]
+            for each in scratchcheck("explain", folder, "--json").json()["explanations"]
+        ]
+
+    assert files(".") == ["./records/now.JSONL"]
+    assert files("earlier") == ["earlier/1/records/before.jsonl"]
+
+
+def test_scratch_is_not_cleared_when_its_events_were_not_understood(scratchcheck, tmp_path):
+    (tmp_path / "newer.jsonl").write_text(RECORD.read_text().replace('"event"', '"newer"'))
+    [answer] = scratchcheck("explain", "newer.jsonl", "--json").json()["explanations"]
+    assert answer["conclusion"] == "unknown"
+
+
 def test_a_kernel_name_stays_text(scratchcheck, tmp_path):
     name = json.dumps('\x1b[2J"%s')[1:-1]
     (tmp_path / "odd.jsonl").write_text(RECORD.read_text().replace("_Z7stencilILj256EEvj", name))
@@ -238,7 +261,7 @@ def test_a_rocprofv3_trace_is_summed_up_with_what_it_cannot_tell(scratchcheck, n
     sizes = {} if "without" in name else {"bound_bytes": 30670848}
     counts = {"retained": 2, "use_once": 1, "alternate": 0, "displaced": 1, "frees": 2}
     assert answer["queues"] == [
-        {"agent": "Agent 2", "queue": 1, **counts, "reclaims": 0, "stall_ns": 920000, **sizes}
+        {"agent_id": "Agent 2", "queue": 1, **counts, "reclaims": 0, "stall_ns": 920000, **sizes}
     ]
     text = scratchcheck("explain", path).stdout
     assert "cannot tell which kernel" in text

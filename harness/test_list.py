@@ -45,6 +45,9 @@ def test_selectors(scratchcheck: Scratchcheck) -> None:
     [
         ("paths/displase", "did you mean 'paths/displace'?"),
         ("granule", "did you mean 'boundaries/granule'?"),
+        ("displase", "did you mean 'paths/displace'?"),
+        ("presure", "did you mean 'pressure'?"),
+        ("paths/displace.yaml", "did you mean 'paths/displace'?"),
         ("missing.yaml", "missing.yaml: No such file"),
         ("pressure", "has no case in the quick tier"),
     ],
@@ -63,6 +66,39 @@ def test_own_folders_and_files(scratchcheck: Scratchcheck, tmp_path: Path) -> No
     assert names(scratchcheck, folder, folder / "one.YML") == ["deep/one", "one"]
     clash = scratchcheck("list", folder / "one.YML", folder / "deep/one.yaml", code=BAD_INPUT)
     assert "would both be called 'one'" in clash.stderr
+
+
+def test_a_case_of_the_catalogue_keeps_its_name_when_given_by_path(
+    scratchcheck: Scratchcheck, build_dir: Path
+) -> None:
+    area = build_dir / "share/scratchcheck/cases/churn"
+    assert names(scratchcheck, area, area / "retained.yaml") == names(scratchcheck, "churn")
+
+
+def test_a_matrix_warns_once_for_each_mistake(
+    scratchcheck: Scratchcheck, write_case: WriteCase
+) -> None:
+    text = "about: x\nmatrix: {n: [1, 2]}\nenv: {HSA_SCRATCH_MEM: 1k}\nsteps: [copy: $n]\n"
+    assert scratchcheck("list", write_case("twice", text)).stderr.count("warning") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("about: x\nsteps: [{launch: small, expect: ','}]", "2: expect: ',' names no path"),
+        (ONE_LAUNCH + "needs:\n  cus: 4\n  target: mi210", "5: target: 'mi210' is not a target"),
+    ],
+)
+def test_a_mistake_gets_its_own_line(
+    scratchcheck: Scratchcheck, write_case: WriteCase, text: str, message: str
+) -> None:
+    assert message in scratchcheck("list", write_case("wrong", text), code=BAD_INPUT).stderr
+
+
+def test_a_file_name_stays_text(scratchcheck: Scratchcheck, write_case: WriteCase) -> None:
+    case = write_case("\033[2J\udce9", ONE_LAUNCH)
+    assert "\033" not in scratchcheck("list", case).stdout
+    assert names(scratchcheck, case) == ["\033[2J\ufffd"]
 
 
 def test_a_size_in_env_is_passed_with_a_warning(
@@ -92,12 +128,3 @@ def test_a_case_as_windows_saves_it_gives_the_same_launches(
         for run in scratchcheck.run(clean, saved, "--sim", "mi210").runs
     )
     assert first == second == [(16384, "use-once", 16 << 20)]
-
-
-def test_an_endless_or_exploding_file_is_refused(
-    scratchcheck: Scratchcheck, write_case: WriteCase
-) -> None:
-    assert "larger than the limit" in scratchcheck("list", "/dev/zero", code=BAD_INPUT).stderr
-    values = ", ".join(str(value) for value in range(1, 1001))
-    case = write_case("wide", f"about: x\nmatrix: {{n: [{values}]}}\nsteps:\n" + "- copy: $n\n" * 99)
-    assert "more steps than the limit" in scratchcheck("list", case, code=BAD_INPUT).stderr

@@ -99,6 +99,12 @@ def test_release_and_settings_change_the_answer(scratchcheck: Scratchcheck) -> N
     assert path("--policy", "6.3", "--env", "HSA_SCRATCH_SINGLE_LIMIT=461373439") == "use-once"
 
 
+def test_all_leaves_out_the_gpus_that_cannot_run_it(scratchcheck: Scratchcheck) -> None:
+    launches = predict(scratchcheck, "--gpu", "all:vram_bytes=8GiB", "--frame", 64, "--wave", 32)
+    assert 0 < len(launches) < len(CARDS)
+    assert all(launch["reason"] for launch in launches)
+
+
 def test_fail_on_makes_it_a_build_check(scratchcheck: Scratchcheck) -> None:
     check = ("predict", "--gpu", "mi210", "--fail-on", "USO", "--frame")
     scratchcheck(*check, 688)
@@ -115,6 +121,10 @@ def test_fail_on_makes_it_a_build_check(scratchcheck: Scratchcheck) -> None:
         ("--gpu mi210 --frame 64 --wave 32", "mi210 has no wave32"),
         ("--gpu mi210 --frame 64 --block 64x64", "at most 1024"),
         ("--gpu mi210 --frame 64 --grid 0", "not one to three counts"),
+        ("--gpu mi210 --frame 64 --grid 1,500", "not one to three counts"),
+        ("--gpu mi210 --frame 64 --stack 4096", "--stack goes with a file"),
+        ("--gpu mi210 --frame 64 --fail-on ,", "would never fail"),
+        ("--gpu mi210 --frame 64 --fail-on reused", "would never fail"),
         ("--gpu mi210 --frame 64 --policy 5.7", "no policy for release '5.7'"),
         ("--gpu mi210 --frame 64 --env HSA_SCRATCH_SINGLE_LIMT=1", "HSA_SCRATCH_SINGLE_LIMIT'"),
         ("--gpu mi210 missing.so", "missing.so: No such file"),
@@ -130,7 +140,9 @@ def test_it_reads_a_library_that_clang_built(
     scratchcheck: Scratchcheck, build_dir: Path, tmp_path: Path, flags: list[str]
 ) -> None:
     cache = build_dir / "CMakeCache.txt"
-    found = cache.exists() and re.search(r"SCRATCHCHECK_DEVICE_COMPILER:\w+=(.+)", cache.read_text())
+    found = cache.exists() and re.search(
+        r"SCRATCHCHECK_DEVICE_COMPILER:\w+=(.+)", cache.read_text()
+    )
     if not found:
         pytest.skip("an installed tree has no compiler")
     for name, words in (("few", 16), ("many", 1000)):

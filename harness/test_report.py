@@ -98,6 +98,16 @@ def test_a_cell_shows_its_worst_run_and_runtimes_stay_apart(
     assert matrix["cases"] == [{"case": "a", "statuses": ["fail", "pass"]}]
 
 
+def test_results_below_other_results_are_left_out_with_a_warning(
+    scratchcheck: Scratchcheck, save: Save
+) -> None:
+    outer = save("runs", run("a"))
+    save("runs/earlier/1", run("a", "fail", "hang"))
+    assert scratchcheck("report", outer).stderr == ""
+    inner = save("runs/step-001", run("a", "fail", "hang"))
+    assert f"such as {inner}, are left out" in scratchcheck("report", outer).stderr
+
+
 def test_text_stays_text_in_every_format(
     scratchcheck: Scratchcheck, save: Save, tmp_path: Path
 ) -> None:

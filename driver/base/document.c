@@ -7,6 +7,7 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "common/utf8.h"
 #include "driver/base/file.h"
 #include "driver/base/memory.h"
 
@@ -276,14 +277,31 @@ static void blank_trailing_tabs(char *text, size_t length)
 /* Text copied from a web page has them where spaces were. Returns the new length. */
 static size_t replace_no_break_spaces(char *text)
 {
-    static const char no_break_space[] = "\xC2\xA0";
     size_t length = 0;
     for (const char *next = text; *next;) {
-        const bool found = strncmp(next, no_break_space, strlen(no_break_space)) == 0;
+        const bool found = strncmp(next, UTF8_NO_BREAK_SPACE, strlen(UTF8_NO_BREAK_SPACE)) == 0;
         text[length++] = (char)(found ? ' ' : *next);
-        next += found ? strlen(no_break_space) : 1;
+        next += found ? strlen(UTF8_NO_BREAK_SPACE) : 1;
     }
     return length;
+}
+
+/* Before the parser sees them, because it takes quadratic time over many. */
+static bool check_no_tag_directive(const struct builder *builder, size_t length)
+{
+    static const char directive[] = "%TAG";
+    const char *text = builder->text;
+    struct node place = {.path = builder->path, .line = 1};
+    size_t matched = 0; /* at the start of this line */
+    for (size_t i = 0; i < length && matched != strlen(directive); i++) {
+        place.line += text[i] == '\n';
+        if (text[i] == '\n' || text[i] == '\r')
+            matched = 0;
+        else if (text[i]) /* UTF-16 has a NUL beside each of these characters */
+            matched = matched != SIZE_MAX && text[i] == directive[matched] ? matched + 1 : SIZE_MAX;
+    }
+    return matched != strlen(directive) ||
+           node_fail(&place, builder->error, "YAML tags are not used here: remove the %%TAG");
 }
 
 struct node *document_parse(const char *path, const char *text, size_t length, struct error *error)
@@ -301,7 +319,8 @@ struct node *document_parse(const char *path, const char *text, size_t length, s
     if (!yaml_parser_initialize(&builder.parser))
         memory_require(NULL);
     yaml_parser_set_input_string(&builder.parser, (const unsigned char *)cleaned, length);
-    const bool built = build_root(&builder, &document->root);
+    const bool built =
+        check_no_tag_directive(&builder, length) && build_root(&builder, &document->root);
 
     yaml_event_delete(&builder.event);
     yaml_parser_delete(&builder.parser);

@@ -68,8 +68,18 @@ void folder_remove(const char *path)
     nftw(path, remove_entry, max_open_folders, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
+static bool refuse_size(const char *path, size_t max_bytes, struct error *error)
+{
+    return error_set(error, "%s: larger than the limit of %s", path, size_format(max_bytes).text);
+}
+
 char *file_read(const char *path, size_t max_bytes, size_t *length, struct error *error)
 {
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size > max_bytes) {
+        refuse_size(path, max_bytes, error);
+        return NULL;
+    }
     FILE *stream = fopen(path, "rbe");
     if (!stream) {
         error_set(error, "%s: %s", path, strerror(errno));
@@ -93,8 +103,7 @@ char *file_read(const char *path, size_t max_bytes, size_t *length, struct error
     if (ferror(stream))
         complete = error_set(error, "%s: %s", path, strerror(errno));
     else if (*length > max_bytes)
-        complete =
-            error_set(error, "%s: larger than the limit of %s", path, size_format(max_bytes).text);
+        complete = refuse_size(path, max_bytes, error);
     fclose(stream);
     if (complete)
         return contents;

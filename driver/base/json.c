@@ -7,9 +7,21 @@
 #include "common/utf8.h"
 #include "driver/base/memory.h"
 
+static void *allocate(size_t bytes)
+{
+    return memory_require(malloc(bytes));
+}
+
+void json_require_memory(void)
+{
+    json_set_alloc_funcs(allocate, free);
+}
+
 json_t *json_text(const char *text)
 {
-    json_t *json = text ? json_string(text) : json_null();
+    if (!text)
+        return json_null();
+    json_t *json = json_string(text);
     if (json)
         return json;
     char *valid = memory_zeroed(strlen(text) + 1, strlen(UTF8_REPLACEMENT));

@@ -9,6 +9,9 @@
 
 #include "driver/base/words.h"
 
+/* Makes jansson end the program as broken without host memory. It would blame the file instead. */
+void json_require_memory(void);
+
 /* A string, with what is not UTF-8 replaced. NULL gives null. */
 json_t *json_text(const char *text);
 json_t *json_words(const struct words *words);

@@ -4,14 +4,19 @@
 #include <string.h>
 
 #include "common/suggest.h"
+#include "driver/base/memory.h"
 #include "driver/judge/symptom.h"
 #include "driver/report/difference.h"
 
-enum {
-    /* The simulator and the worker have symptoms of their own, so only a near miss is a typo. */
-    TYPO_DISTANCE = 2
+/* Those that the simulator and the worker name. A test holds this list to their sources. */
+static const char *const reported_symptoms[] = {
+    "wave-size-too-small",    "wave-size-mismatch",     "descriptor-mismatch",   "binding-unmapped",
+    "uneven-wave-count",      "too-few-slots",          "cooperative-shortfall", "bindings-overlap",
+    "released-in-use",        "request-livelock",       "request-unanswered",    "outside-slot",
+    "free-memory-overstated", "overallocation-granted",
 };
 
+/* A name that no finding can have would make every commit good. */
 static bool check_symptom(const char *name, bool allows_policy, struct error *error)
 {
     struct suggestion suggestion = {.typed = name};
@@ -21,8 +26,11 @@ static bool check_symptom(const char *name, bool allows_policy, struct error *er
                    error_set(error, "only a policy can show '%s': name one with --policy", name);
         suggestion_offer(&suggestion, symptom_name(symptom));
     }
-    if (!suggestion.best || suggestion.distance > TYPO_DISTANCE)
-        return true;
+    for (size_t i = 0; i < COUNT_OF(reported_symptoms); i++) {
+        if (strcmp(name, reported_symptoms[i]) == 0)
+            return true;
+        suggestion_offer(&suggestion, reported_symptoms[i]);
+    }
     error_set(error, "no symptom is called '%s'", name);
     return suggestion_append(&suggestion, error);
 }

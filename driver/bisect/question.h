@@ -21,7 +21,7 @@ enum answer {
     ANSWER_UNANSWERABLE, /* at any commit */
 };
 
-/* Refuses a symptom that is misspelt, or that only a policy can show when there is none. */
+/* Refuses a symptom that is unknown, or that only a policy can show when there is none. */
 bool question_check(const struct question *question, bool has_policy, struct error *error);
 enum answer question_ask(const struct question *question, const struct result *run,
                          struct error *why);

@@ -11,6 +11,7 @@
 #include "driver/base/file.h"
 #include "driver/base/layout.h"
 #include "driver/base/memory.h"
+#include "driver/base/words.h"
 #include "driver/case/environment.h"
 #include "driver/case/language.h"
 
@@ -23,6 +24,7 @@ struct selection {
     enum tier tier;
     struct case_list *cases;
     struct case_list catalogue; /* read when it is first needed */
+    struct words warnings;
     struct error *error;
 };
 
@@ -57,8 +59,8 @@ static int compare_entries(const struct dirent **left, const struct dirent **rig
     return strcmp((*left)->d_name, (*right)->d_name);
 }
 
-/* A case's name is its path without the first `root_length` bytes. */
-static bool read_folder(const char *folder, size_t root_length, unsigned depth,
+/* `prefix` goes in front of the cases' names: it is empty, or ends in a slash. */
+static bool read_folder(const char *folder, const char *prefix, unsigned depth,
                         struct case_list *cases, struct error *error)
 {
     if (depth > MAX_FOLDER_DEPTH)
@@ -71,10 +73,13 @@ static bool read_folder(const char *folder, size_t root_length, unsigned depth,
     bool read = true;
     for (int i = 0; i < count; i++) {
         char *path = text_format("%s/%s", folder, entries[i]->d_name);
-        if (read && folder_exists(path))
-            read = read_folder(path, root_length, depth + 1, cases, error);
+        const bool is_folder = folder_exists(path);
+        char *name = text_format("%s%s%s", prefix, entries[i]->d_name, is_folder ? "/" : "");
+        if (read && is_folder)
+            read = read_folder(path, name, depth + 1, cases, error);
         else if (read && find_extension(path))
-            read = read_file(path, path + root_length + 1, cases, error);
+            read = read_file(path, name, cases, error);
+        free(name);
         free(path);
         free(entries[i]);
     }
@@ -82,14 +87,19 @@ static bool read_folder(const char *folder, size_t root_length, unsigned depth,
     return read;
 }
 
-static void warn_about_env(const struct test_case *test_case)
+/* The cells of a matrix share their lines, so each warning is given once. */
+static void warn_about_env(struct selection *selection, const struct test_case *test_case)
 {
     for (size_t i = 0; i < test_case->env.count; i++) {
         const struct argument *variable = &test_case->env.items[i];
         struct error warning;
-        if (environment_misleads(variable->key, variable->text, &warning))
-            fprintf(stderr, "%s:%u: warning: %s\n", test_case->path, variable->line,
-                    warning.message);
+        if (!environment_misleads(variable->key, variable->text, &warning))
+            continue;
+        error_prefix(&warning, "%s:%u: warning: ", test_case->path, variable->line);
+        if (words_contain(&selection->warnings, warning.message))
+            continue;
+        words_add(&selection->warnings, warning.message);
+        fprintf(stderr, "%s\n", warning.message);
     }
 }
 
@@ -101,7 +111,7 @@ static bool select_case(struct selection *selection, const struct test_case *tes
             return file_is_same(cases->items[i].path, test_case->path) ||
                    error_set(selection->error, "%s and %s would both be called '%s'",
                              cases->items[i].path, test_case->path, test_case->name);
-    warn_about_env(test_case);
+    warn_about_env(selection, test_case);
     *ARRAY_APPEND(cases->items, cases->count) = case_copy(test_case);
     return true;
 }
@@ -114,25 +124,39 @@ static bool names_part(const char *selector, const char *name, char separator)
     return strncasecmp(selector, name, length) == 0 && (!name[length] || name[length] == separator);
 }
 
+/* Offers a name under its last part too, since people leave the area out. */
+static void offer_name(struct suggestion *suggestion, const char *name)
+{
+    suggestion_offer(suggestion, name);
+    const char *slash = strrchr(name, '/');
+    if (slash)
+        suggestion_offer(suggestion, slash + 1);
+    if (slash && suggestion->best == slash + 1)
+        suggestion->best = name;
+}
+
 static bool report_unknown(const char *selector, const struct case_list *cases, struct error *error)
 {
-    if (find_extension(selector))
-        return error_set(error, "%s: %s", selector, strerror(ENOENT));
-    char **names = (char **)memory_zeroed(cases->count, sizeof *names);
-    struct suggestion suggestion = {.typed = selector};
+    struct words names = {0};
     for (size_t i = 0; i < cases->count; i++) {
         const char *name = cases->items[i].name;
-        names[i] = memory_require(strndup(name, strcspn(name, strchr(selector, '@') ? "" : "@")));
-        suggestion_offer(&suggestion, names[i]);
-        const char *last_part = strrchr(names[i], '/');
-        if (last_part && strcasecmp(last_part + 1, selector) == 0)
-            suggestion = (struct suggestion){.typed = selector, .best = names[i]};
+        words_add_format(&names, "%.*s", (int)strcspn(name, "/@"), name);
+        words_add_format(&names, "%.*s", (int)strcspn(name, strchr(selector, '@') ? "" : "@"),
+                         name);
     }
-    error_set(error, "no case, file or folder is called '%s'", selector);
+    char *typed = text_copy(selector);
+    if (find_extension(typed)) {
+        error_set(error, "%s: %s", selector, strerror(ENOENT));
+        *strrchr(typed, '.') = '\0';
+    } else {
+        error_set(error, "no case, file or folder is called '%s'", selector);
+    }
+    struct suggestion suggestion = {.typed = typed};
+    for (size_t i = 0; i < names.count; i++)
+        offer_name(&suggestion, names.items[i]);
     suggestion_append(&suggestion, error);
-    for (size_t i = 0; i < cases->count; i++)
-        free(names[i]);
-    free((void *)names);
+    free(typed);
+    words_free(&names);
     return false;
 }
 
@@ -165,14 +189,34 @@ static bool select_from_catalogue(struct selection *selection, const char *patte
 {
     const char *root = layout_path(LAYOUT_CASES);
     return (selection->catalogue.count > 0 ||
-            read_folder(root, strlen(root), 0, &selection->catalogue, selection->error)) &&
+            read_folder(root, "", 0, &selection->catalogue, selection->error)) &&
            select_matches(selection, &selection->catalogue, pattern, pattern);
+}
+
+/*
+ * The path below the catalogue, for the caller to free, or NULL if it is elsewhere. A case keeps
+ * its name there however it is reached, so that what expected/ says of it applies.
+ */
+static char *path_in_catalogue(const char *path)
+{
+    char *real_path = realpath(path, NULL);
+    char *root = realpath(layout_path(LAYOUT_CASES), NULL);
+    const bool is_inside = real_path && root && strncmp(real_path, root, strlen(root)) == 0 &&
+                           real_path[strlen(root)] == '/';
+    char *relative = is_inside ? text_copy(real_path + strlen(root) + 1) : NULL;
+    free(real_path);
+    free(root);
+    return relative;
 }
 
 static bool select_folder(struct selection *selection, const char *folder)
 {
     struct case_list found = {0};
-    bool selected = read_folder(folder, strlen(folder), 0, &found, selection->error);
+    char *area = path_in_catalogue(folder);
+    char *prefix = area ? text_format("%s/", area) : text_copy("");
+    bool selected = read_folder(folder, prefix, 0, &found, selection->error);
+    free(prefix);
+    free(area);
     if (selected && found.count == 0)
         selected = error_set(selection->error, "%s: the folder holds no .yaml file", folder);
     selected = selected && select_matches(selection, &found, "*", folder);
@@ -180,24 +224,18 @@ static bool select_folder(struct selection *selection, const char *folder)
     return selected;
 }
 
-/* A file of the catalogue keeps its name there, so that what expected/ says of it applies. */
 static bool select_file(struct selection *selection, const char *path)
 {
-    char *real_path = realpath(path, NULL);
-    char *root = realpath(layout_path(LAYOUT_CASES), NULL);
+    char *name = path_in_catalogue(path);
     const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    if (real_path && root && strncmp(real_path, root, strlen(root)) == 0 &&
-        real_path[strlen(root)] == '/')
-        name = real_path + strlen(root) + 1;
-
+    if (!name)
+        name = text_copy(slash ? slash + 1 : path);
     struct case_list found = {0};
     bool selected = read_file(path, name, &found, selection->error);
     for (size_t i = 0; selected && i < found.count; i++)
         selected = select_case(selection, &found.items[i]);
     case_list_free(&found);
-    free(real_path);
-    free(root);
+    free(name);
     return selected;
 }
 
@@ -222,5 +260,6 @@ bool catalogue_select(const char *const *selectors, size_t selector_count, enum 
     for (size_t i = 0; selected && i < selector_count; i++)
         selected = select_one(&selection, selectors[i]);
     case_list_free(&selection.catalogue);
+    words_free(&selection.warnings);
     return selected;
 }

@@ -234,7 +234,9 @@ static bool check_sections(struct walk *walk)
         !keys_evaluate(sim_keys, &test_case->sim, &unmeasured, &sim, &walk->line, walk->error))
         return false;
     if (needs.target[0] && !gfx_version_parse(needs.target, &gfx)) {
-        walk->line = test_case->needs.items[0].line;
+        for (size_t i = 0; i < test_case->needs.count; i++)
+            if (strcmp(test_case->needs.items[i].key, "target") == 0)
+                walk->line = test_case->needs.items[i].line;
         return error_set(walk->error, "target: '%s' is not a target such as gfx90a", needs.target);
     }
     return check_env(walk);

@@ -86,7 +86,9 @@ static bool evaluate_word(const struct key *key, const char *text, uint64_t *num
         valid = text_choice(text, key->choices, &index, error);
         *number = index;
     } else {
-        valid = path_set_parse(text, &paths, error);
+        /* Only the fallback, which is empty, may name no path. */
+        valid = path_set_parse(text, &paths, error) &&
+                (paths || !*text || error_set(error, "'%s' names no path", text));
         *number = paths;
     }
     return valid;

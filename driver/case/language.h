@@ -10,7 +10,8 @@ enum {
     CASE_MAX_STEPS = 50000, /* over all cells of a file's matrix */
     CASE_MAX_CELLS = 1000,
     CASE_MAX_NESTING = 4,
-    CASE_MAX_NAMES = 256, /* of streams, buffers and graphs at one time */
+    CASE_MAX_NAMES = 256,    /* of streams, buffers and graphs at one time */
+    CASE_MAX_VARIABLES = 64, /* in `env` */
     CASE_MAX_THREADS = 64,
     CASE_MAX_PROCESSES = 8,
     CASE_MAX_SECONDS = 30 * 24 * 3600,

@@ -165,6 +165,9 @@ static bool read_sections(struct reader *reader, const struct node *root,
         const struct node *node = node_find(root, section->name);
         if (node && !node_require(node, NODE_MAPPING, reader->error))
             return false;
+        if (node && node->count > CASE_MAX_VARIABLES)
+            return node_fail(node, reader->error, "%s: more keys than the limit of %d",
+                             section->name, CASE_MAX_VARIABLES);
         for (size_t i = 0; node && i < node->count; i++)
             if (!read_pair(reader, section->keys, &node->items[i],
                            case_section(test_case, section)))

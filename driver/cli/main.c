@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/suggest.h"
+#include "driver/base/json.h"
 #include "driver/cli/command.h"
 
 static const struct command *const commands[] = {
@@ -46,7 +47,10 @@ static int run_named_command(int argc, char **argv)
     suggestion_offer(&suggestion, "--version");
 
     struct error error;
-    error_set(&error, "unknown command '%s'", argv[0]);
+    if (argv[0][0] == '-' && !suggestion.best)
+        error_set(&error, "name the command first, and put '%s' after it", argv[0]);
+    else
+        error_set(&error, "unknown command '%s'", argv[0]);
     suggestion_append(&suggestion, &error);
     command_fail(EXIT_BAD_INPUT, &error);
     fputs("See 'scratchcheck --help'.\n", stderr);
@@ -55,6 +59,7 @@ static int run_named_command(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    json_require_memory();
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_BAD_INPUT;

@@ -12,6 +12,7 @@
 
 enum {
     HELP_COLUMN = 28,
+    SHORTEST_NAME = 3,
     /* A year. Anything up to it still fits in 64 bits as nanoseconds. */
     LARGEST_DECIMAL = 365 * 24 * 3600,
 };
@@ -96,16 +97,35 @@ static bool store_value(const struct option_spec *option, const char *text, stru
     return true;
 }
 
+/* --output for --out, or --firmware for --firmware-order. */
+static bool one_starts_the_other(const char *typed, const char *name)
+{
+    const size_t length = strnlen(typed, strlen(name));
+    return length >= SHORTEST_NAME && strncasecmp(typed, name, length) == 0;
+}
+
+static const char *likely_option(const struct option_spec *options, const char *typed)
+{
+    struct suggestion suggestion = {.typed = typed};
+    const char *related = NULL;
+    for (; options->name; options++) {
+        suggestion_offer(&suggestion, options->name);
+        if (options->mistaken_for && strcmp(typed, options->mistaken_for) == 0)
+            return options->name;
+        if (!related && one_starts_the_other(typed, options->name))
+            related = options->name;
+    }
+    return suggestion.best ? suggestion.best : related;
+}
+
 static const struct option_spec *unknown_option(const struct option_spec *options,
                                                 const char *typed, size_t length,
                                                 struct error *error)
 {
     char *name = text_format("%.*s", (int)length, typed);
-    struct suggestion suggestion = {.typed = name + strspn(name, "-")};
-    for (; options->name; options++)
-        suggestion_offer(&suggestion, options->name);
-    if (suggestion.best)
-        error_set(error, "unknown option '%s'; did you mean '--%s'?", name, suggestion.best);
+    const char *likely = likely_option(options, name + strspn(name, "-"));
+    if (likely)
+        error_set(error, "unknown option '%s'; did you mean '--%s'?", name, likely);
     else
         error_set(error, "unknown option '%s'", name);
     free(name);

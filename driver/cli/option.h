@@ -14,7 +14,8 @@ struct option_spec {
     char letter;       /* the short form, if any */
     const char *value; /* what --help calls the value */
     const char *help;
-    const char *variable; /* an environment variable that gives the default */
+    const char *variable;     /* an environment variable that gives the default */
+    const char *mistaken_for; /* what another command calls much the same thing */
 
     /* Exactly one of these: where the value goes. It keeps its default unless given. */
     bool *flag;

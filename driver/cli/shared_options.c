@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "driver/cli/shared_options.h"
 
+#include "common/machine.h"
 #include "driver/base/memory.h"
 
-static const char *const firmware_orders[] = {"complete-first", "return-first", NULL};
+static const char *const firmware_orders[] = {SIM_ORDER_COMPLETE_FIRST, SIM_ORDER_RETURN_FIRST,
+                                              NULL};
 
 void shared_options_append(unsigned groups, struct run_settings *settings,
                            struct option_spec **options, size_t *count)
@@ -14,7 +16,7 @@ void shared_options_append(unsigned groups, struct run_settings *settings,
         enum shared_options group;
         struct option_spec option;
     } table[] = {
-        {SHARED_MACHINE, {"sim", .value = "GPU[,GPU...]", .text = &settings->sim,
+        {SHARED_MACHINE, {"sim", .value = "GPU[,GPU...]", .text = &settings->sim, .mistaken_for = "gpu",
             .help = "simulate each in turn: a card, a target, a profile, or all"}},
         {SHARED_MACHINE, {"rocm", .value = "PATH", .text = &settings->rocm,
             .variable = "SCRATCHCHECK_ROCM",

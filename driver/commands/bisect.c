@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/base/document.h"
 #include "driver/bisect/step.h"
 #include "driver/cli/command.h"
 #include "driver/cli/selection.h"
@@ -29,7 +30,7 @@ static int load_and_step(struct bisect_request request, const struct words *oper
     struct matrix good = {0};
     request.campaign.cases = &cases;
     request.question.good_run = good_run ? &good : NULL;
-    const bool has_policy = strcmp(request.campaign.settings->policy, POLICY_NONE) != 0;
+    const bool has_policy = !name_equals(request.campaign.settings->policy, POLICY_NONE);
     const bool is_valid = question_check(&request.question, has_policy, &error) &&
                           select_cases(operands, tier, &cases, &error) &&
                           (!good_run || (results_list_load(good_run, &good_results, &error) &&

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#include "driver/explain/explain.h"
+#include <string.h>
+
 #include "driver/base/json.h"
 #include "driver/base/layout.h"
 #include "driver/base/memory.h"
 #include "driver/cli/command.h"
+#include "driver/explain/explain.h"
 #include "driver/explain/inputs.h"
 
 enum {
@@ -56,6 +58,9 @@ static int explain(struct explain_request *request, const struct run_settings *s
 {
     if (!paths->count)
         return command_misused(&explain_command, "name a record, a folder or a file of rocprofv3");
+    if (request->perfetto_path && request->case_path &&
+        strcmp(request->perfetto_path, request->case_path) == 0)
+        return command_misused(&explain_command, "--perfetto and --case name the same file");
     struct error error;
     struct policies *policies = policies_load(
         settings->expected ? settings->expected : layout_path(LAYOUT_EXPECTED), &error);

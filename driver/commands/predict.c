@@ -26,7 +26,6 @@ static int report(const struct forecast *forecast, unsigned failing_paths, bool 
     struct error error;
     error_set(&error, "%zu of %zu launches would be %s", failing, forecast->count,
               path_set_format(taken, " or ").text);
-    fflush(stdout);
     return command_fail(EXIT_FAILED, &error);
 }
 
@@ -55,7 +54,7 @@ static int predict_main(int argc, char **argv)
     static const char *const waves[] = {"32", "64", NULL};
     struct predict_request request = {.block = "64", .stack_bytes = DEFAULT_STACK_BYTES};
     const struct option_spec options[] = {
-        {"gpu", .value = "GPU[,GPU...]", .text = &request.gpus,
+        {"gpu", .value = "GPU[,GPU...]", .text = &request.gpus, .mistaken_for = "sim",
          .help = "a card, a target, a profile, or all"},
         {"frame", .value = "BYTES", .size = &request.frame, .maximum = UINT32_MAX,
          .given = &request.has_frame, .help = "private bytes per lane, instead of a file"},
@@ -66,6 +65,7 @@ static int predict_main(int argc, char **argv)
         {"wave", .value = "LANES", .text = &request.wave, .choices = waves,
          .help = "32 or 64, with --frame (default: the GPU's own)"},
         {"stack", .value = "BYTES", .size = &request.stack_bytes, .maximum = UINT32_MAX,
+         .given = &request.has_stack,
          .help = "hipLimitStackSize, for kernels with a dynamic stack (default: 1024)"},
         {"env", .value = "NAME=VALUE", .texts = &request.variables,
          .help = "predict with this scratch variable set; may be repeated"},

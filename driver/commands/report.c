@@ -35,25 +35,37 @@ static bool add_cases_of_tier(const char *tier, struct words *names, struct erro
     return selected;
 }
 
-static bool write_file(const struct matrix *matrix, matrix_writer *write, const char *path,
-                       struct error *error)
+static bool is_stdout(const char *path)
+{
+    return path && strcmp(path, "-") == 0;
+}
+
+/* Returns an exit code. */
+static int write_file(const struct matrix *matrix, matrix_writer *write, const char *path)
 {
     struct output_file file;
-    if (!path || strcmp(path, "-") == 0)
-        return true;
-    if (!output_file_open(&file, path, error))
-        return false;
+    struct error error;
+    if (!path || is_stdout(path))
+        return EXIT_PASSED;
+    if (!output_file_open(&file, path, &error))
+        return command_fail(EXIT_BAD_INPUT, &error);
     write(matrix, file.stream);
-    return output_file_commit(&file, error);
+    return output_file_commit(&file, &error) ? EXIT_PASSED : command_fail(EXIT_BROKEN, &error);
 }
 
 static matrix_writer *writer_of_stdout(const struct report_options *options)
 {
-    if (options->markdown && strcmp(options->markdown, "-") == 0)
+    if (is_stdout(options->markdown))
         return matrix_write_markdown;
-    if (options->html && strcmp(options->html, "-") == 0)
+    if (is_stdout(options->html))
         return matrix_write_html;
     return options->json ? matrix_write_json : matrix_write_terminal;
+}
+
+static bool forms_collide(const struct report_options *options)
+{
+    return (options->markdown && options->html && strcmp(options->markdown, options->html) == 0) ||
+           (options->json && (is_stdout(options->markdown) || is_stdout(options->html)));
 }
 
 static int report(const struct results_list *inputs, const struct report_options *options)
@@ -69,10 +81,11 @@ static int report(const struct results_list *inputs, const struct report_options
         return command_fail(EXIT_BAD_INPUT, &error);
 
     writer_of_stdout(options)(&matrix, stdout);
-    const bool is_written = write_file(&matrix, matrix_write_markdown, options->markdown, &error) &&
-                            write_file(&matrix, matrix_write_html, options->html, &error);
-    const int exit_code =
-        is_written ? (int)matrix_exit_code(&matrix) : command_fail(EXIT_BROKEN, &error);
+    int exit_code = write_file(&matrix, matrix_write_markdown, options->markdown);
+    if (exit_code == EXIT_PASSED)
+        exit_code = write_file(&matrix, matrix_write_html, options->html);
+    if (exit_code == EXIT_PASSED)
+        exit_code = matrix_exit_code(&matrix);
     matrix_free(&matrix);
     return exit_code;
 }
@@ -95,6 +108,11 @@ static int report_main(int argc, char **argv)
     chosen.json = settings.json;
     if (!operands.count)
         return command_misused(&report_command, "name at least one results folder");
+    if (forms_collide(&chosen)) {
+        words_free(&operands);
+        return command_misused(&report_command,
+                               "two of --markdown, --html and --json go to the same place");
+    }
 
     struct error error;
     struct results_list inputs = {0};

@@ -71,7 +71,8 @@ static int run_main(int argc, char **argv)
         {"part-of", .value = "GPU[,GPU...]", .text = &part_of,
          .help = "this is a piece of a suite on those GPUs, or on 'hardware'"},
         {"dispatches", .flag = &settings.dispatches, .help = "record each dispatch's times"},
-        {"counters", .flag = &settings.counters, .help = "and its waves and instructions"},
+        {"counters", .flag = &settings.counters,
+         .help = "the same, with its waves and vector-ALU instructions"},
         {0},
     };
     struct words operands;

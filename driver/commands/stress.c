@@ -82,7 +82,8 @@ static int stress_main(int argc, char **argv)
          .given = &has_search_option, .help = "stop after N new symptoms"},
         {"shrink-time", .value = "TIME", .seconds = &chosen->shrink_seconds,
          .given = &has_search_option, .help = "the most to spend on each (default 5m)"},
-        {"no-shrink", .flag = &no_shrink, .help = "save failing cases as they are"},
+        {"no-shrink", .flag = &no_shrink, .given = &has_search_option,
+         .help = "save failing cases as they are"},
         {"jobs", 'j', .value = "N", .count = &jobs, .minimum = 1, .maximum = MAX_JOBS,
          .given = &has_search_option,
          .help = "workers at once (default: 1, or one per CPU with --sim)"},
@@ -94,7 +95,7 @@ static int stress_main(int argc, char **argv)
     if (chosen->soak && has_search_option)
         return command_misused(&stress_command,
                                "--soak runs one case, so --max-cases, "
-                               "--max-failures, --shrink-time and -j do not apply");
+                               "--max-failures, --shrink-time, --no-shrink and -j do not apply");
     settings.known_by_symptom = true;
     stress.folder = settings.out ? settings.out : DEFAULT_OUT_FOLDER;
 

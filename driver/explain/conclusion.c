@@ -19,7 +19,7 @@ static const char *const conclusion_names[] = {
 struct totals {
     uint64_t scratch_launches, allocations, unobserved, troubled;
     uint64_t unfinished; /* requests without an END */
-    uint64_t unjoined; /* requests of packets that the record lacks */
+    uint64_t unjoined;   /* requests of packets that the record lacks */
     bool has_runtime, lacks_events, lacks_model;
 };
 
@@ -81,8 +81,9 @@ static void conclude_without_trouble(struct explanation *explanation, const stru
     if (!totals->has_runtime) {
         explanation->summary =
             text_copy("Nothing can be said: no process started the HSA runtime.");
-    } else if (totals->lacks_events || totals->lacks_model || totals->unfinished || totals->unjoined ||
-               explanation->timeline->stray_event_count) {
+    } else if (totals->lacks_events || totals->lacks_model || totals->unfinished ||
+               totals->unjoined || explanation->timeline->stray_event_count ||
+               (totals->unobserved && explanation->timeline->unknown_fact_count)) {
         explanation->summary =
             text_copy("No scratch trouble shows, but this record cannot rule it out.");
     } else if (!totals->scratch_launches) {

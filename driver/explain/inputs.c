@@ -5,10 +5,13 @@
 #include <fnmatch.h>
 #include <fts.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "driver/base/file.h"
+#include "driver/base/memory.h"
+#include "driver/report/store.h"
 
 #define RECORD_PATTERN "*.jsonl"
 
@@ -36,13 +39,26 @@ bool input_is_record(const char *path)
     /* A pipe cannot be sampled, as that would eat its start. */
     struct stat status;
     const bool is_pipe = stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
-    return is_pipe || fnmatch(RECORD_PATTERN, path, 0) == 0 ||
+    return is_pipe || fnmatch(RECORD_PATTERN, path, FNM_CASEFOLD) == 0 ||
            starts_with_mention(path, "\"fact\"");
 }
 
 static int compare_names(const FTSENT **a, const FTSENT **b)
 {
     return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+/* A results folder also holds the runs before it, and a journal that is no record. */
+static bool is_bookkeeping(const FTSENT *entry)
+{
+    if (entry->fts_level == FTS_ROOTLEVEL || (strcmp(entry->fts_name, EARLIER_FOLDER) != 0 &&
+                                              strcmp(entry->fts_name, JOURNAL_FILE) != 0))
+        return false;
+    char *results =
+        text_format("%.*s" RESULTS_FILE, entry->fts_pathlen - entry->fts_namelen, entry->fts_path);
+    const bool is_beside_results = file_exists(results);
+    free(results);
+    return is_beside_results;
 }
 
 static bool add_matches(const char *folder, const char *pattern, struct words *files,
@@ -53,11 +69,14 @@ static bool add_matches(const char *folder, const char *pattern, struct words *f
     if (!walk)
         return error_set(error, "cannot read %s: %s", folder, strerror(errno));
     bool is_readable = true;
-    for (const FTSENT *entry = fts_read(walk); entry && is_readable; entry = fts_read(walk)) {
-        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+    for (FTSENT *entry = fts_read(walk); entry && is_readable; entry = fts_read(walk)) {
+        if (is_bookkeeping(entry))
+            fts_set(walk, entry, FTS_SKIP);
+        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
             is_readable =
                 error_set(error, "cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
-        else if (entry->fts_info == FTS_F && fnmatch(pattern, entry->fts_name, 0) == 0 &&
+        else if (fnmatch(pattern, entry->fts_name, FNM_CASEFOLD) == 0 &&
+                 file_exists(entry->fts_path) &&
                  !starts_with_mention(entry->fts_path, "\"origin\":\"probe\""))
             words_add(files, entry->fts_path);
     }
@@ -72,7 +91,7 @@ bool inputs_find(const char *path, struct words *files, struct error *error)
         return true;
     }
     const size_t before = files->count;
-    for (size_t i = 0; i < sizeof patterns / sizeof *patterns && files->count == before; i++) {
+    for (size_t i = 0; i < COUNT_OF(patterns) && files->count == before; i++) {
         if (!add_matches(path, patterns[i], files, error))
             return false;
     }

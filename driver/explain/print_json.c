@@ -157,7 +157,7 @@ json_t *explanation_json(const struct explanation *explanation, const char *path
 {
     const struct timeline *timeline = explanation->timeline;
     json_t *object = new_object();
-    set_text(object, "path", path);
+    set_text(object, "file", path);
     set_text(object, "source", "record");
     set_flag(object, "simulated", timeline->header.simulated);
     set_flag(object, "kernels_skipped", timeline->header.kernels_skipped);

@@ -2,6 +2,7 @@
 #include "driver/explain/rocprof_counters.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/memory.h"
 #include "driver/explain/rocprof_file.h"
@@ -52,12 +53,25 @@ static const char *const column_names[COLUMN_COUNT] = {
     [COLUMN_VALUE] = "Counter_Value",
 };
 
+/* Where a point groups digits, a spreadsheet takes rocprofv3's 4.000000 for four million. */
+static bool has_regrouped_decimals(const char *text)
+{
+    static const char ending[] = ".000.000";
+    return strlen(text) > strlen(ending) &&
+           strcmp(text + strlen(text) - strlen(ending), ending) == 0;
+}
+
 static bool read_csv_row(const struct table *table, const size_t columns[COLUMN_COUNT],
                          struct counter_values *values, struct error *error)
 {
     struct counter_value value = {0};
     if (!recognise_counter(table_text(table, columns[COLUMN_NAME]), &value))
         return true;
+    if (has_regrouped_decimals(table_text(table, columns[COLUMN_VALUE])))
+        return table_blame(
+            table, columns[COLUMN_VALUE],
+            "may be six decimals that a spreadsheet took for millions; use the original file",
+            error);
     if (!table_number(table, columns[COLUMN_PID], &value.pid, NULL, error) ||
         !table_number(table, columns[COLUMN_DISPATCH], &value.dispatch_id, NULL, error) ||
         !table_number(table, columns[COLUMN_GRID], &value.grid_items, NULL, error) ||

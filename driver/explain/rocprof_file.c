@@ -74,9 +74,11 @@ json_t *rocprof_json_parse(const char *path, const char *text, struct error *err
     }
     json_t *processes = json_object_get(root, TOOL_KEY);
     processes = json_is_array(processes) ? json_incref(processes) : NULL;
-    json_decref(root);
-    if (!processes)
+    if (!processes && json_object_get(root, "runs"))
+        error_set(error, "%s: these are results, not a record: name their folder", path);
+    else if (!processes)
         error_set(error, "%s: this JSON is not rocprofv3's: it has no list '" TOOL_KEY "'", path);
+    json_decref(root);
     return processes;
 }
 

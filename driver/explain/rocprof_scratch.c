@@ -181,7 +181,8 @@ static bool read_json_row(const json_t *process, const json_t *object,
             !rocprof_json_number(object, fields[field].key, &row->numbers[field], error))
             return false;
     }
-    return true;
+    return row->numbers[FIELD_FLAGS] <= (FLAG_USE_ONCE | FLAG_ALTERNATE) ||
+           error_set(error, "flags: %" PRIu64 " is not a known set", row->numbers[FIELD_FLAGS]);
 }
 
 static bool read_json_process(const json_t *process, struct rocprof_scratch *scratch,

@@ -102,7 +102,7 @@ void rocprof_scratch_print(const struct rocprof_scratch *scratch, const char *pa
 static json_t *queue_json(const struct rocprof_scratch *scratch, const struct rocprof_queue *queue)
 {
     json_t *object = memory_require(
-        json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "agent", json_text(queue->agent),
+        json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "agent_id", json_text(queue->agent),
                   "queue", json_count(queue->id), "retained", json_count(queue->retained),
                   "use_once", json_count(queue->use_once), "alternate",
                   json_count(queue->alternate), "displaced", json_count(queue->displaced), "frees",
@@ -121,7 +121,7 @@ json_t *rocprof_scratch_json(const struct rocprof_scratch *scratch, const char *
         json_array_append_new(queues, queue_json(scratch, &scratch->queues[i]));
     struct reading reading = interpret(scratch);
     json_t *object = memory_require(json_pack(
-        "{s:o, s:s, s:s, s:o, s:o, s:o}", "path", json_text(path), "source", "rocprofv3",
+        "{s:o, s:s, s:s, s:o, s:o, s:o}", "file", json_text(path), "source", "rocprofv3",
         "conclusion", conclusion_name(reading.conclusion), "summary", json_text(reading.summary),
         "notes", json_words(&reading.notes), "queues", queues));
     reading_free(&reading);

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/utf8.h"
 #include "driver/base/memory.h"
 #include "driver/explain/table_number.h"
 
 #define SEPARATORS ",;\t|"
-#define NO_BREAK_SPACE "\xC2\xA0"
 
 enum {
     MAX_ROWS_ABOVE_HEADER = 50,
@@ -58,7 +58,8 @@ static void add_cell(struct table *table, const char *start, const char *end, bo
     size_t length = 0;
     for (const char *at = start; at < end; at++) {
         table->next_line += *at == '\n';
-        const bool is_no_break_space = at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1];
+        const bool is_no_break_space =
+            at[0] == UTF8_NO_BREAK_SPACE[0] && at[1] == UTF8_NO_BREAK_SPACE[1];
         const char character = (char)(is_no_break_space ? ' ' : *at);
         if (length || !isspace((unsigned char)character))
             cell[length++] = character;
@@ -74,7 +75,6 @@ static void add_cell(struct table *table, const char *start, const char *end, bo
 static const char *split_row(struct table *table)
 {
     words_free(&table->row);
-    table->row = (struct words){0};
     table->line = table->next_line;
     const char *at = table->rest;
     for (;; at++) {

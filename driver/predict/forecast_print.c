@@ -93,7 +93,7 @@ static json_t *json_of_launch(const struct forecast_launch *launch)
         (json_int_t)shape->groups[1], (json_int_t)shape->groups[2], "block", (int)shape->block[0],
         (int)shape->block[1], (int)shape->block[2], "path", path_name(prediction->path),
         "bound_bytes", (json_int_t)prediction->bound_bytes, "slots",
-        (json_int_t)prediction->demand.slots, "cause", path_cause_text(prediction->cause),
+        (json_int_t)prediction->demand.slots, "reason", path_cause_text(prediction->cause),
         "largest_primary_frame", (json_int_t)launch->largest_primary_frame, "largest_frame",
         (json_int_t)launch->largest_frame, "over_maximum", is_over_maximum(launch));
     free(name);

@@ -4,21 +4,25 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "common/machine.h"
 #include "common/size.h"
 #include "common/suggest.h"
-#include "driver/base/document.h"
 #include "driver/base/layout.h"
 #include "driver/base/memory.h"
 #include "driver/predict/selection.h"
 #include "driver/run/runtime.h"
 
+#define FIRST_LAUNCH_PATHS                                                                         \
+    (PATH_BIT(PATH_NONE) | PATH_BIT(PATH_PRIMARY) | PATH_BIT(PATH_USE_ONCE) |                      \
+     PATH_BIT(PATH_ALTERNATE) | PATH_BIT(PATH_REDUCED) | PATH_BIT(PATH_REFUSED))
+
 enum {
     MAX_BLOCK = 1024,
 };
 
-/* X, XxY or XxYxZ, with commas allowed too. */
+/* X, XxY or XxYxZ. Never commas, since 1,500 could be one number or two. */
 static bool parse_axes(const char *option, const char *text, uint64_t axes[3], struct error *error)
 {
     axes[0] = axes[1] = axes[2] = 1;
@@ -28,7 +32,7 @@ static bool parse_axes(const char *option, const char *text, uint64_t axes[3], s
         char *end;
         axes[axis] = strtoull(rest, &end, 10);
         ok = *end == '\0';
-        rest = ok || !strchr("xX,", *end) ? "" : end + 1;
+        rest = ok || !strchr("xX", *end) ? "" : end + 1;
     }
     for (size_t axis = 0; axis < 3; axis++)
         ok = ok && axes[axis] >= 1 && axes[axis] <= UINT32_MAX;
@@ -86,6 +90,8 @@ bool request_parse(const struct predict_request *request, struct forecast_questi
         return error_set(error, "give either --frame or a file");
     if (request->wave && !request->has_frame)
         return error_set(error, "--wave goes with --frame: a compiled kernel has its own");
+    if (request->has_stack && request->has_frame)
+        return error_set(error, "--stack goes with a file: --frame is the whole frame");
     if (request->policy && request->rocm)
         return error_set(error, "give either --policy or --rocm");
 
@@ -97,6 +103,10 @@ bool request_parse(const struct predict_request *request, struct forecast_questi
         unsigned paths;
         if (!path_set_parse(request->fail_on.items[i], &paths, error))
             return error_prefix(error, "--fail-on: ");
+        if (!paths || (paths & ~FIRST_LAUNCH_PATHS))
+            return error_set(error, "--fail-on: '%s' would never fail: a first launch is %s",
+                             request->fail_on.items[i],
+                             path_set_format(FIRST_LAUNCH_PATHS, ", ").text);
         *failing_paths |= paths;
     }
     /* A build check that rejects use-once must not pass what is worse. */
@@ -159,6 +169,13 @@ static bool add_kernels(const struct binary *binary, const struct machine *machi
     return ok;
 }
 
+/* `all`, with or without overrides. */
+static bool asks_for_all(const char *gpus)
+{
+    return strcspn(gpus, ":") == strlen("all") && strncasecmp(gpus, "all", strlen("all")) == 0 &&
+           !strchr(gpus, ',');
+}
+
 /* With no binary, the frame is meant. Of `all` GPUs, those that it cannot run on are left out. */
 static bool add_gpus(const struct predict_request *request, const struct binary *binary,
                      const struct machine_list *machines, struct forecast *forecast,
@@ -170,7 +187,7 @@ static bool add_gpus(const struct predict_request *request, const struct binary 
         for (size_t gpu = 0; gpu < machine->gpu_count; gpu++) {
             bool added = binary ? add_kernels(binary, machine, gpu, forecast, error)
                                 : add_frame(request, machine, gpu, forecast, error);
-            if (!added && !name_equals(request->gpus, "all"))
+            if (!added && !asks_for_all(request->gpus))
                 return false;
             any |= added;
         }

@@ -11,7 +11,7 @@ struct predict_request {
     const char *gpus, *grid, *block, *wave, *policy, *rocm, *expected;
     struct words files, variables, fail_on;
     uint64_t frame, stack_bytes;
-    bool has_frame;
+    bool has_frame, has_stack;
 };
 
 /* Fills in all of the question but its policy. It borrows the request's text. */

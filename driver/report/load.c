@@ -11,6 +11,7 @@
 #include "driver/base/file.h"
 #include "driver/base/memory.h"
 #include "driver/report/store.h"
+#include "driver/report/text.h"
 
 #define LARGEST_RESULTS_BYTES (256 * MIB)
 
@@ -67,10 +68,31 @@ static bool add_one(const char *path, struct results_list *list, struct error *e
     return true;
 }
 
+/* Those of a bisect or of CTest may share a folder with a run's, and must not be taken for them. */
+static void warn_of_inner_results(const char *folder)
+{
+    DIR *entries = opendir(folder);
+    bool found = false;
+    for (const struct dirent *entry; entries && !found && (entry = readdir(entries));) {
+        char *path = text_format("%s/%s", folder, entry->d_name);
+        found = entry->d_name[0] != '.' && holds_results(path);
+        if (found)
+            terminal_printf(stderr,
+                            "scratchcheck: warning: %s has its own results, so those below it, "
+                            "such as %s, are left out\n",
+                            folder, path);
+        free(path);
+    }
+    if (entries)
+        closedir(entries);
+}
+
 static bool add_below(const char *folder, int depth, struct results_list *list, struct error *error)
 {
-    if (holds_results(folder))
+    if (holds_results(folder)) {
+        warn_of_inner_results(folder);
         return add_one(folder, list, error);
+    }
     if (depth == DEEPEST_FOLDER)
         return error_set(error, "%s: folders are nested more than %d deep", folder, depth);
     struct dirent **entries = NULL;

@@ -100,6 +100,7 @@ static void overrides_reach_their_gpu_and_a_cases_reach_all(void **state)
 
 static void bad_machines_say_why(void **state)
 {
+    expect_refusal("gfx110", "did you mean 'gfx1100'?");
     expect_refusal("mi30x", "did you mean 'mi300x'?");
     expect_refusal("mi210:fw_verison=1", "did you mean 'fw_version'?");
     expect_refusal("mi210:fw_version", "is not name=value");
@@ -153,7 +154,8 @@ static void bad_profiles_give_file_line_and_cause(void **state)
     expect_profile_refusal("num_xcc=1", "bad.properties:1: expected a name, a blank and a value");
     expect_profile_refusal("num_xcc 1 2", "bad.properties:1: num_xcc: '1 2' is not a number");
     expect_profile_refusal("simd_per_cu 0", "bad.properties:1: simd_per_cu is 0, but must be from");
-    expect_profile_refusal("num_xcc 1\rnum_gws 0", "bad.properties:1: a carriage return");
+    expect_profile_refusal("# Mine\rnum_xcc\xC2\xA0 1\r\nnum_gws x",
+                           "bad.properties:3: num_gws: 'x'");
 
     assert_int_equal(truncate("bad.properties", 100), 0);
     expect_refusal("bad.properties", "NUL byte");

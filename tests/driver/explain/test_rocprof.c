@@ -27,9 +27,7 @@ static void numbers_are_read_in_every_spelling_that_is_not_ambiguous(void **stat
         "6.92224000e+06",
         "6,922240E+06",
         "6,922,240.00",
-        "6\xC2\xA0"
-        "922\xC2\xA0"
-        "240",
+        "6\u00A0922\u00A0240",
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         uint64_t number = 0;
@@ -139,8 +137,14 @@ static void a_wrong_file_gets_its_place_and_cause(void **state)
         {HEADER "\n" ROW "x", "t.csv:2: Allocation_Size: '6922240x' is not a whole number"},
         {"{\n\"rocprofiler-sdk-tool\": [", "t.csv:2: "},
         {"{\"format\": 1}", "not rocprofv3's"},
+        {"{\"format\": 1, \"runs\": []}", "name their folder"},
         {"{\"rocprofiler-sdk-tool\": [{\"buffer_records\": {\"scratch_memory\": [{}]}}]}",
          "scratch_memory[0]: 'operation' is missing"},
+        {"{\"rocprofiler-sdk-tool\": [{\"buffer_records\": {\"scratch_memory\": [{\"operation\": "
+         "1, "
+         "\"agent_id\": 1, \"queue_id\": 1, \"flags\": 4, \"start_timestamp\": 1, "
+         "\"end_timestamp\": 2}]}}]}",
+         "scratch_memory[0]: flags: 4 is not a known set"},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         struct rocprof_scratch scratch;
@@ -164,6 +168,19 @@ static void a_rounded_counter_is_refused(void **state)
     counter_values_free(&values);
 }
 
+static void decimals_that_became_millions_are_refused(void **state)
+{
+    struct counter_values values;
+    struct error error;
+    assert_false(rocprof_counters_parse(
+        "c.csv",
+        "Process_Id;Dispatch_Id;Kernel_Name;Grid_Size;Workgroup_Size;Counter_Name;Counter_Value\n"
+        "1;1;add;256;64;SQ_WAVES;4.000.000\n",
+        &values, &error));
+    assert_contains(error.message, "c.csv:2: Counter_Value: '4.000.000' may be six decimals");
+    counter_values_free(&values);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +191,7 @@ int main(void)
         cmocka_unit_test(rounded_timestamps_are_noticed),
         cmocka_unit_test(a_wrong_file_gets_its_place_and_cause),
         cmocka_unit_test(a_rounded_counter_is_refused),
+        cmocka_unit_test(decimals_that_became_millions_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
