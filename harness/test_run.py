@@ -48,13 +48,14 @@ def test_a_failure_shows_both_values_and_a_command_that_reruns_it(
     case = write_case("it's <é> & $(so) on", ONE_LAUNCH)
     outcome = scratchcheck.run(
         *(case, "--sim", "mi210", "--inject", "flip-bit", "--keep-env"),
-        env={"HSA_SCRATCH_SINGLE_LIMIT": "0"},
+        env={"HSA_SCRATCH_SINGLE_LIMIT": "0", "HSA_XNACK": "0"},
         code=FAILED,
     )
 
     (run,) = outcome.runs
     finding = run["findings"][0]
     assert run["settings"] == ["HSA_SCRATCH_SINGLE_LIMIT=0"]
+    assert "HSA_XNACK=0" in run["rerun"]
     assert (finding["layer"], finding["symptom"]) == ("data", "wrong-data")
     for text in (finding["expected"], finding["observed"], run["rerun"]):
         assert text in outcome.stdout
@@ -148,4 +149,17 @@ def test_without_sim_whatever_answers_is_treated_as_hardware(
 
     allowed = scratchcheck.run(plain, rough, "--launcher", launcher, "--disruptive", "-j2")
     first, second = map(allowed.facts, allowed.runs)
+    assert first[-1]["ns"] < second[0]["ns"]
+
+    measures = write_case(
+        "weighs",
+        """
+        about: Free memory stays as it is.
+        steps:
+          - measure: {max-memory-growth: 1GiB}
+            steps: [{launch: {frame: 0}}]
+        """,
+    )
+    measured = scratchcheck.run(plain, measures, "--launcher", launcher, "-j2")
+    first, second = map(measured.facts, measured.runs)
     assert first[-1]["ns"] < second[0]["ns"]

@@ -100,6 +100,25 @@ def test_a_wedged_gpu_stops_the_run_and_resuming_goes_past_that_case(
     assert [run["status"] for run in resumed.runs] == ["broken", "pass"]
 
 
+def test_a_gpu_that_comes_back_from_a_reset_is_not_wedged(
+    scratchcheck: Scratchcheck, cases: list[Path | str], write_launcher: WriteLauncher
+) -> None:
+    launcher = write_launcher(f"""
+        [ "$CASE" = a ] && mkdir resetting && kill -ABRT $$
+        rmdir resetting && exit {BROKEN}
+    """)
+    outcome = scratchcheck.run(*cases, "--launcher", launcher, "--reruns", "0", code=FAILED)
+    assert [run["status"] for run in outcome.runs] == ["fail", "pass"]
+
+
+def test_a_worker_is_the_first_to_go_when_memory_runs_out(
+    scratchcheck: Scratchcheck, write_launcher: WriteLauncher, tmp_path: Path
+) -> None:
+    launcher = write_launcher("cat /proc/self/oom_score_adj > score")
+    scratchcheck("devices", "--sim", "mi210", "--launcher", launcher)
+    assert int((tmp_path / "score").read_text()) == 1000
+
+
 def test_a_full_disk_is_broken(
     scratchcheck: Scratchcheck, cases: list[Path | str], write_launcher: WriteLauncher
 ) -> None:

@@ -8,18 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/clock.h"
-#include "common/size.h"
 #include "driver/base/file.h"
 #include "driver/base/memory.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
-/* Time to die after SIGKILL: a large process has gigabytes to unmap. */
-#define KILL_GRACE_SECONDS 30
 
 static const int passed_on[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
 
@@ -92,9 +88,7 @@ static void reap(struct watch *watch)
         if (pid != watch->pid)
             continue;
         watch->has_ended = true;
-        watch->end->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-        watch->end->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-        watch->end->max_rss_bytes = (uint64_t)usage.ru_maxrss * KIB;
+        process_end_take_status(watch->end, status, &usage);
     }
     watch->has_children = pid == 0;
 }

@@ -4,11 +4,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/clock.h"
 #include "driver/base/memory.h"
 #include "driver/run/signals.h"
 #include "driver/run/worker.h"
+#include "driver/worker/protocol.h"
 
 #define HEALTH_CASE_NAME "health-check"
+#define RETRY_INTERVAL_NS (2 * NS_PER_SECOND)
+
+enum attempt {
+    ATTEMPT_SUCCEEDED,
+    ATTEMPT_NOT_STARTED, /* the runtime did not come up */
+    ATTEMPT_FAILED,
+};
 
 /* Without scratch, so that no fault of the allocator can fail it. */
 static const char health_case[] = "about: The GPU runs a trivial kernel.\n"
@@ -21,8 +30,9 @@ static bool launch_succeeded(const struct timeline *timeline)
            !launch->missing_lanes;
 }
 
-static bool try_launch(struct run_context *context, const struct target *target,
-                       const struct runtime *runtime, const struct plan *plan, struct error *error)
+static enum attempt try_launch(struct run_context *context, const struct target *target,
+                               const struct runtime *runtime, const struct plan *plan,
+                               struct error *error)
 {
     const struct worker_order order = {
         .envelope = {.origin = "run",
@@ -43,9 +53,31 @@ static bool try_launch(struct run_context *context, const struct target *target,
         error_set(error, "a trivial launch failed too, and its worker %s (%s)", end, worker.folder);
         free(end);
     }
+    const bool not_started = timeline && worker.process.end.exit_code == WORKER_BROKEN;
     timeline_free(timeline);
     worker_free(&worker);
-    return succeeded;
+    if (succeeded)
+        return ATTEMPT_SUCCEEDED;
+    return not_started ? ATTEMPT_NOT_STARTED : ATTEMPT_FAILED;
+}
+
+/* The driver resets a GPU after a hang or a fault, and turns new processes away meanwhile. */
+static bool works_after_any_reset(struct run_context *context, const struct target *target,
+                                  const struct plan *plan, struct error *error)
+{
+    const struct run_settings *settings = context->settings;
+    const double patience_seconds = worker_trivial_timeout(settings) * settings->timeout_multiplier;
+    const uint64_t start_ns = clock_now_ns();
+    for (;;) {
+        const enum attempt attempt = try_launch(context, target, &context->runtime, plan, error);
+        const uint64_t now_ns = clock_now_ns();
+        if (attempt != ATTEMPT_NOT_STARTED ||
+            (double)(now_ns - start_ns) / NS_PER_SECOND > patience_seconds)
+            return attempt == ATTEMPT_SUCCEEDED;
+        signals_sleep_until(now_ns + RETRY_INTERVAL_NS);
+        if (signals_interruption())
+            return false;
+    }
 }
 
 /* A runtime under test that can do nothing at all is not the GPU's fault: ask the default one. */
@@ -62,7 +94,7 @@ static bool works_with_other_runtime(struct run_context *context, const struct t
     struct error error;
     struct runtime runtime;
     const bool works = find_other_runtime(context, &runtime) &&
-                       try_launch(context, target, &runtime, plan, &error);
+                       try_launch(context, target, &runtime, plan, &error) == ATTEMPT_SUCCEEDED;
     runtime_free(&runtime);
     return works;
 }
@@ -103,7 +135,7 @@ char *health_check(struct run_context *context, const struct target *target)
     const bool is_healthy = case_parse(HEALTH_CASE_NAME, HEALTH_CASE_NAME, health_case,
                                        strlen(health_case), &cases, &error) &&
                             case_resolve(&cases.items[0], &target->resolution, &plan, &error) &&
-                            (try_launch(context, target, &context->runtime, &plan, &error) ||
+                            (works_after_any_reset(context, target, &plan, &error) ||
                              works_with_other_runtime(context, target, &plan));
     plan_free(&plan);
     case_list_free(&cases);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "common/size.h"
+#include "driver/model/arithmetic.h"
 
 #define UNLIMITED UINT64_MAX
 
@@ -28,11 +29,6 @@ static uint64_t read_number(const char *path, const char *label)
     }
     fclose(stream);
     return number;
-}
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
 }
 
 uint64_t host_available_bytes(void)

@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,9 +16,8 @@
 #include "driver/base/memory.h"
 #include "driver/run/signals.h"
 
-/* Time to die after SIGKILL: a large process has gigabytes to unmap. */
-#define KILL_GRACE_NS (30 * NS_PER_SECOND)
 #define LONGEST_TIMEOUT_SECONDS 1e9
+#define FIRST_TO_BE_KILLED "1000"
 
 /* A parent-death signal reaches one process only; this one passes it to the whole group. */
 static _Noreturn void guard_group(pid_t supervisor)
@@ -38,6 +36,16 @@ static _Noreturn void guard_group(pid_t supervisor)
     _exit(EXIT_BROKEN);
 }
 
+/*
+ * On an APU device memory is host memory that counts towards no process's size, so the kernel would
+ * kill a bystander for a worker that fills it. If this fails, the worker runs all the same.
+ */
+static bool volunteer_for_oom_killer(void)
+{
+    const int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    return file >= 0 && write(file, FIRST_TO_BE_KILLED, strlen(FIRST_TO_BE_KILLED)) > 0;
+}
+
 /* Returns only if the program could not be started. */
 static void become_child(const struct child *child, pid_t supervisor, pid_t group, int stdout_fd,
                          int stderr_fd)
@@ -45,6 +53,7 @@ static void become_child(const struct child *child, pid_t supervisor, pid_t grou
     const struct rlimit no_core = {0};
     sigset_t none;
     sigemptyset(&none);
+    volunteer_for_oom_killer();
     const int input_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (setpgid(0, group) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
         getppid() == supervisor && input_fd >= 0 && dup2(input_fd, STDIN_FILENO) >= 0 &&
@@ -110,7 +119,7 @@ static void kill_group(struct process *process)
 {
     kill(-process->guard, SIGKILL);
     kill(process->pid, SIGKILL); /* a launcher may have left the group */
-    process->deadline_ns = clock_now_ns() + KILL_GRACE_NS;
+    process->deadline_ns = clock_now_ns() + KILL_GRACE_SECONDS * NS_PER_SECOND;
 }
 
 bool process_has_ended(struct process *process)
@@ -119,9 +128,7 @@ bool process_has_ended(struct process *process)
     int status = 0;
     struct rusage usage;
     if (wait4(process->pid, &status, WNOHANG, &usage) == process->pid) {
-        end->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-        end->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-        end->max_rss_bytes = (uint64_t)usage.ru_maxrss * KIB;
+        process_end_take_status(end, status, &usage);
         end_group(process);
         return true;
     }
@@ -154,6 +161,13 @@ void process_interrupt(struct process *process)
         kill_group(process);
     }
     process_wait(process);
+}
+
+void process_end_take_status(struct process_end *end, int status, const struct rusage *usage)
+{
+    end->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    end->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    end->max_rss_bytes = (uint64_t)usage->ru_maxrss * KIB;
 }
 
 char *process_end_describe(const struct process_end *end)

@@ -1,14 +1,21 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A child with a deadline. It gets a process group of its own, which is killed when the child ends,
- * and also when this program does, even by SIGKILL. It reads no input and dumps no core.
+ * and also when this program does, even by SIGKILL. It reads no input, dumps no core, and is
+ * the first to go when the host runs out of memory.
  */
 #ifndef DRIVER_RUN_PROCESS_H
 #define DRIVER_RUN_PROCESS_H
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "driver/run/child.h"
+
+enum {
+    /* Time to die after SIGKILL: a large process has gigabytes to unmap. */
+    KILL_GRACE_SECONDS = 30
+};
 
 struct process_end {
     int exit_code;
@@ -35,6 +42,8 @@ void process_wait(struct process *process);
 /* Kills it and waits. */
 void process_interrupt(struct process *process);
 
+/* From what wait4() gave. */
+void process_end_take_status(struct process_end *end, int status, const struct rusage *usage);
 /* For a message: "exited with 3", "did not end by its deadline". The caller frees it. */
 char *process_end_describe(const struct process_end *end);
 

@@ -10,9 +10,11 @@
 #include "driver/base/memory.h"
 #include "driver/run/child.h"
 
-/* They decide which runtime is the default, and which GPU an agent number means. */
-static const char *const selecting_variables[] = {"ROCM_PATH", "ROCR_VISIBLE_DEVICES",
-                                                  "HIP_VISIBLE_DEVICES"};
+/* They decide which runtime is the default, which GPU an agent number means, and its ISA. */
+static const char *const selecting_variables[] = {
+    "ROCM_PATH", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION",
+    "HSA_XNACK",
+};
 
 static void add_value(struct words *words, const char *option, const char *value)
 {

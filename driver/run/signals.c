@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "common/clock.h"
+#include "driver/model/arithmetic.h"
 
 /* All zeros is the empty set. */
 static sigset_t interruptions;
@@ -33,8 +34,9 @@ void signals_watch_interruptions(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
-static void take_signal(const sigset_t *set, uint64_t wait_ns)
+static void take_signal(const sigset_t *set, uint64_t deadline_ns)
 {
+    const uint64_t wait_ns = saturating_subtract(deadline_ns, clock_now_ns());
     const struct timespec timeout = {.tv_sec = (time_t)(wait_ns / NS_PER_SECOND),
                                      .tv_nsec = (long)(wait_ns % NS_PER_SECOND)};
     const int number = sigtimedwait(set, NULL, &timeout);
@@ -46,8 +48,12 @@ void signals_wait_until(uint64_t deadline_ns)
 {
     sigset_t watched = interruptions;
     sigaddset(&watched, SIGCHLD);
-    const uint64_t now = clock_now_ns();
-    take_signal(&watched, deadline_ns > now ? deadline_ns - now : 0);
+    take_signal(&watched, deadline_ns);
+}
+
+void signals_sleep_until(uint64_t deadline_ns)
+{
+    take_signal(&interruptions, deadline_ns);
 }
 
 int signals_interruption(void)

@@ -11,6 +11,8 @@ void signals_watch_children(void);
 void signals_watch_interruptions(void);
 /* Returns at a watched signal or at the deadline, whichever is first. */
 void signals_wait_until(uint64_t deadline_ns);
+/* The same, but a child that ends does not wake it. */
+void signals_sleep_until(uint64_t deadline_ns);
 /* The first interrupting signal that has arrived, or 0. */
 int signals_interruption(void);
 /* If there was one, ends the program by it, so that the shell or git that started us stops too. */

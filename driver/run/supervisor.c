@@ -180,14 +180,30 @@ struct job *supervisor_submit(struct supervisor *supervisor, const struct test_c
     return job;
 }
 
+/* Free memory and time belong to the whole GPU, so a neighbour would fail such a case. */
+static bool measures_the_gpu(const struct plan_step *steps, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct plan_bounds *bounds = &steps[i].bounds;
+        if (steps[i].action == ACTION_MEASURE &&
+            (bounds->max_memory_growth != PLAN_UNSET || bounds->max_stall_percent != PLAN_UNSET))
+            return true;
+        if (measures_the_gpu(steps[i].steps, steps[i].step_count))
+            return true;
+    }
+    return false;
+}
+
 static struct load load_of(const struct execution *execution)
 {
     /* Every simulated job has a GPU of its own. */
     const bool simulated = execution->machine != NULL;
+    const struct plan *plan = &execution->plan;
     return (struct load){
         .workers = 1,
-        .resident_bytes = simulated ? execution->plan.resident_bytes : RUNTIME_RESIDENT_BYTES,
-        .exclusive = !simulated && execution->job->test_case->disruptive,
+        .resident_bytes = simulated ? plan->resident_bytes : RUNTIME_RESIDENT_BYTES,
+        .exclusive = !simulated && (execution->job->test_case->disruptive ||
+                                    measures_the_gpu(plan->steps, plan->step_count)),
     };
 }
 
