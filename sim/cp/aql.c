@@ -212,7 +212,7 @@ static void finish_kernel(struct aql_queue *queue)
  */
 static const struct binding *settled_binding(const struct aql_queue *queue, enum binding_kind kind)
 {
-    if (queue->phase == PHASE_RUN && queue->binding.kind == kind)
+    if (queue->phase == PHASE_RUN && queue->binding.waves && queue->binding.kind == kind)
         return &queue->binding;
     const bool may_change = queue->common.gpu->reclaims_scratch ||
                             queue->handshake.state != HANDSHAKE_QUIET ||

@@ -16,6 +16,9 @@ enum {
     WAVE_SIZE_SHIFT = 12,
 };
 
+/* gfx9: s_sleep 1, s_branch -2 */
+static const uint32_t sleep_for_ever[] = {0xbf8e0001, 0xbf82fffe};
+
 static void add_buffer(struct rig *rig, struct kfd_alloc_memory request)
 {
     request.flags |= KFD_MEMORY_WRITABLE;
@@ -93,6 +96,8 @@ struct rig_queue *rig_add_queue(struct rig *rig)
     queue->shared->packet_count = RIG_PACKETS;
     queue->shared->inactive_signal = (uintptr_t)&queue->inactive;
     queue->kernels[1].properties = WAVE32_PROPERTY;
+    queue->kernels[0].entry_offset = sizeof queue->kernels;
+    memcpy(queue->code, sleep_for_ever, sizeof sleep_for_ever);
     for (size_t i = 0; i < RIG_PACKETS; i++)
         queue->ring[i].header = AQL_INVALID;
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Drives the command processor from the host's side of its queues, so that a test can program
- * registers that no released runtime would. Kernel bodies are skipped.
+ * registers that no released runtime would. Kernels are skipped, unless a test changes that
+ * setting: then they sleep for ever.
  */
 #ifndef TESTS_SIM_CP_SUPPORT_RIG_H
 #define TESTS_SIM_CP_SUPPORT_RIG_H
@@ -28,6 +29,7 @@ struct rig {
 struct rig_queue {
     union aql_packet ring[RIG_PACKETS];
     struct kernel_descriptor kernels[2]; /* wave64 and wave32 */
+    uint32_t code[2];
     struct amd_signal inactive;
     struct amd_signal pending; /* packets submitted and not complete */
     struct amd_queue *shared;

@@ -9,6 +9,7 @@
 #include "common/clock.h"
 #include "sim/cp/handshake.h"
 #include "tests/sim/cp/support_rig.h"
+#include "tests/sim/isa/support_machine.h"
 #include "tests/unit.h"
 
 enum {
@@ -24,11 +25,12 @@ struct scenario {
     bool cooperative;
     bool on_two_queues;
     union aql_packet packet; /* instead of a launch, if it has a header */
+    void (*afterwards)(struct rig *rig, struct rig_queue *queue); /* on the first queue */
     const char *complaint;
     int status;
 };
 
-static void play_on_queue(struct rig *rig, const struct scenario *scenario)
+static struct rig_queue *play_on_queue(struct rig *rig, const struct scenario *scenario)
 {
     struct rig_queue *queue = rig_add_queue(rig);
     processor_lock(rig->processor);
@@ -44,6 +46,7 @@ static void play_on_queue(struct rig *rig, const struct scenario *scenario)
             break;
         rig_grant(queue, scenario->grant);
     }
+    return queue;
 }
 
 static _Noreturn void play(const struct scenario *scenario, int error_fd)
@@ -51,7 +54,9 @@ static _Noreturn void play(const struct scenario *scenario, int error_fd)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     dup2(error_fd, STDERR_FILENO);
     struct rig *rig = rig_open("mi210", (struct firmware_choices){0});
-    play_on_queue(rig, scenario);
+    struct rig_queue *first = play_on_queue(rig, scenario);
+    if (scenario->afterwards)
+        scenario->afterwards(rig, first);
     if (scenario->on_two_queues)
         play_on_queue(rig, scenario);
     _exit(0);
@@ -130,10 +135,44 @@ static void a_cooperative_dispatch_needs_a_slot_for_every_wave(void **state)
                             .status = ABORTED});
 }
 
+static void start_endless_kernel(struct rig *rig, struct rig_queue *queue, uint32_t frame)
+{
+    processor_lock(rig->processor);
+    rig->settings.skip_kernels = false;
+    processor_unlock(rig->processor);
+    rig_launch(queue, (struct rig_launch){.frame = frame});
+    rig_settle(rig);
+}
+
+static void run_without_scratch(struct rig *rig, struct rig_queue *queue)
+{
+    start_endless_kernel(rig, queue, 0);
+}
+
+static void take_back_under_a_kernel(struct rig *rig, struct rig_queue *queue)
+{
+    start_endless_kernel(rig, queue, 16);
+    rig_take_back(queue);
+    rig_settle(rig);
+}
+
+static void a_binding_must_stay_while_waves_use_it(void **state)
+{
+    check((struct scenario){.launch = {.frame = 16},
+                            .grant = {.waves = 8, .wave_size = 1, .lane_bytes = 16},
+                            .afterwards = take_back_under_a_kernel,
+                            .complaint = "released-in-use"});
+}
+
 static void two_queues_must_not_share_scratch(void **state)
 {
     check((struct scenario){.launch = {.frame = 16},
                             .grant = {.waves = 8, .wave_size = 1, .lane_bytes = 16},
+                            .on_two_queues = true,
+                            .complaint = "bindings-overlap"});
+    check((struct scenario){.launch = {.frame = 16},
+                            .grant = {.waves = 8, .wave_size = 1, .lane_bytes = 16},
+                            .afterwards = run_without_scratch,
                             .on_two_queues = true,
                             .complaint = "bindings-overlap"});
 }
@@ -188,14 +227,16 @@ static void unknown_packets_and_unmapped_signals_are_named(void **state)
                             .status = ABORTED});
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    machine_load_runtime(argv[0]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_right_grant_draws_no_complaint),
         cmocka_unit_test(the_wave_size_must_hold_the_frame_and_match_the_lane_size),
         cmocka_unit_test(the_slots_must_be_where_the_descriptor_says_and_mapped),
         cmocka_unit_test(engines_must_get_equal_shares_that_hold_a_group),
         cmocka_unit_test(a_cooperative_dispatch_needs_a_slot_for_every_wave),
+        cmocka_unit_test(a_binding_must_stay_while_waves_use_it),
         cmocka_unit_test(two_queues_must_not_share_scratch),
         cmocka_unit_test(a_request_must_be_met_in_the_end),
         cmocka_unit_test(unknown_packets_and_unmapped_signals_are_named),
