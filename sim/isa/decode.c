@@ -8,10 +8,10 @@
 #include "sim/isa/renames.h"
 #include "sim/isa/signature.h"
 
-#define SCALAR_FAMILY(name) {name##_opcodes, name##_opcodes},
+#define PLAIN_FAMILY(name) {name##_opcodes, name##_opcodes},
 #define VECTOR_FAMILY(name) {name##_opcodes_portable, name##_opcodes_avx2},
 
-static const struct opcode *const families[][HOST_VARIANTS] = {SCALAR_FAMILIES(SCALAR_FAMILY)
+static const struct opcode *const families[][HOST_VARIANTS] = {PLAIN_FAMILIES(PLAIN_FAMILY)
                                                                    VECTOR_FAMILIES(VECTOR_FAMILY)};
 
 static bool decode_part(const char *text, unsigned generation, struct decoded *decoded,

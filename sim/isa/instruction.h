@@ -70,6 +70,7 @@ enum atomic_operation {
     ATOMIC_SWAP,
     ATOMIC_COMPARE_SWAP,
     ATOMIC_ADD,
+    ATOMIC_ADD_FLOAT,
     ATOMIC_SUBTRACT,
     ATOMIC_MIN,
     ATOMIC_MAX,
@@ -115,6 +116,7 @@ struct instruction {
     uint8_t neg_lo;
     uint8_t neg_hi;
     uint8_t truth_table;
+    uint8_t generation;
     int32_t offset;
     int32_t second_offset;
 };

@@ -22,6 +22,9 @@ static const struct rename {
     {"^ds_write2", "ds_store_2addr"},
     {"^ds_read", "ds_load"},
     {"^ds_write", "ds_store"},
+    {"^ds_wrxchg_", "ds_swap_"},
+    {"^ds_storexchg_", "ds_swap_"},
+    {"^ds_cmpst_", "ds_cmpstore_"},
     {"_dword$", "_b32"},
     {"_dwordx2$", "_b64"},
     {"_dwordx3$", "_b96"},
@@ -78,7 +81,7 @@ static const struct rename {
     {"^v_madmk_", "v_mad_"},
     {"^v_madak_", "v_mad_"},
     {"^v_rcp_iflag_", "v_rcp_"},
-    {"_num_f32$", "_f32"},
+    {"_num_f", "_f"},
     {0},
 };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "sim/isa/signature.h"
 
-#include <string.h>
+#include "sim/isa/ops/arithmetic.h"
 
 enum {
     FIRST_GENERATION_KEEPING_HALVES = 10
@@ -61,22 +61,14 @@ enum {
     SIXTEEN_WORDS = 'g'
 };
 
-static uint64_t widen_float(uint64_t bits)
-{
-    uint32_t narrow_bits = (uint32_t)bits;
-    float narrow;
-    memcpy(&narrow, &narrow_bits, sizeof narrow);
-    double wide = narrow;
-    memcpy(&bits, &wide, sizeof bits);
-    return bits;
-}
-
 static bool bind_constant(enum spelling spelling, unsigned traits, struct operand *operand)
 {
     if (spelling == SPELLING_FLOAT && (traits & IS_HALF))
         return false;
     if (spelling == SPELLING_FLOAT && operand->words == 2 && !(traits & IS_PAIR_OF_WORDS))
-        operand->value = widen_float(operand->value);
+        operand->value = double_bits(as_float((uint32_t)operand->value));
+    else if (spelling == SPELLING_LITERAL && (traits & IS_FLOAT) && operand->words == 2)
+        operand->value <<= operand->value >> 32 ? 0 : 32; /* a double's literal is its top half */
     else if (traits & EXTENDS_16_BITS)
         operand->value = (uint64_t)(int16_t)operand->value;
     else if (traits & EXTENDS_32_BITS)
@@ -94,7 +86,9 @@ static bool bind_operand(const struct written_operand *written, unsigned traits,
         return false;
     if ((operand->flags & (OPERAND_NEGATE | OPERAND_ABSOLUTE)) && !(traits & IS_FLOAT))
         return false;
-    if (operand->flags && (!(traits & IS_SOURCE) || words != 1))
+    if (operand->flags && !(traits & IS_SOURCE))
+        return false;
+    if ((operand->flags & OPERAND_SIGN_EXTEND) && words != 1)
         return false;
     if (written->spelling == SPELLING_OFF)
         return (traits & TAKES_OFF) != 0;
@@ -196,6 +190,7 @@ bool signature_bind(const struct opcode *opcode, const struct statement *stateme
                                         .neg_lo = statement->neg_lo,
                                         .neg_hi = statement->neg_hi,
                                         .truth_table = statement->truth_table,
+                                        .generation = generation,
                                         .offset = statement->offset,
                                         .second_offset = statement->second_offset};
     if (statement->modifiers & ~opcode->modifiers)

@@ -148,6 +148,8 @@ static bool parse_bare_operand(const char *text, struct written_operand *written
     for (const struct register_file *file = register_files; file->prefix; file++)
         if (parse_register(text, file, &written->operand))
             return true;
+    if (strncmp(text, "0x", strlen("0x")) == 0)
+        written->spelling = SPELLING_LITERAL;
     return parse_integer(text, &written->operand.value);
 }
 
@@ -265,8 +267,8 @@ static bool parse_modifier(const char *token, struct statement *statement)
         if (!take(&value, syntax->name) || (*value && value[-1] != ':'))
             continue;
         statement->modifiers |= syntax->modifier;
-        return !syntax->parse ||
-               syntax->parse(value, (int32_t *)(void *)((char *)statement + syntax->place));
+        void *member = (char *)statement + syntax->place;
+        return !syntax->parse || syntax->parse(value, member);
     }
     return false;
 }

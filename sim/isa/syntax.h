@@ -17,7 +17,8 @@ enum spelling {
     SPELLING_PLAIN,
     SPELLING_OFF,
     SPELLING_NULL,
-    SPELLING_FLOAT, /* `value` holds the bits of a float */
+    SPELLING_LITERAL, /* in hexadecimal: a word of its own in the code */
+    SPELLING_FLOAT,   /* `value` holds the bits of a float */
 };
 
 struct written_operand {

@@ -102,7 +102,6 @@ struct wave_fault {
     enum wave_fault_kind kind;
     uint64_t pc;
     uint64_t address;
-    bool write;
     bool scratch;      /* the access was to private memory */
     char message[320]; /* the cause, with the instruction's text and address */
 };

@@ -20,7 +20,6 @@ static bool fail_at(struct wave *wave, uint64_t address, bool write)
     wave_fail(wave, WAVE_FAULT_MEMORY, "%s 0x%" PRIx64 ", which is %s", verb(write), address,
               program_memory(wave->program, address, 1, false) ? "read-only" : "not mapped");
     wave->fault->address = address;
-    wave->fault->write = write;
     return false;
 }
 
@@ -97,6 +96,10 @@ static uint64_t combine(const struct access_form *form, uint64_t old, uint64_t v
         return old == expected ? value : old;
     case ATOMIC_ADD:
         return old + value;
+    case ATOMIC_ADD_FLOAT:
+        return form->bytes == sizeof(double)
+                   ? double_bits(as_double(old) + as_double(value))
+                   : as_bits(as_float((uint32_t)old) + as_float((uint32_t)value));
     case ATOMIC_SUBTRACT:
         return old - value;
     case ATOMIC_MIN:
@@ -117,8 +120,7 @@ static uint64_t combine(const struct access_form *form, uint64_t old, uint64_t v
     return value;
 }
 
-/* Pairs with the atomics of other queues' threads and of the host. Leaves the old value in `data`.
- */
+/* Pairs with the host's atomics. Leaves the old value in `data`. */
 static bool update_atomically(struct wave *wave, const struct access_form *form, void *host,
                               struct lane_data *data)
 {
@@ -175,7 +177,6 @@ static bool fail_outside_slot(struct wave *wave, unsigned lane, uint32_t offset,
               lane, verb(write), offset, address, wave->setup.slot_end - wave->setup.slot_begin,
               wave->setup.slot_begin);
     wave->fault->address = address;
-    wave->fault->write = write;
     return false;
 }
 

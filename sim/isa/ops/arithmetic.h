@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Operations on one value that the scalar and vector units share. The simulator cannot use libm. */
+/* Operations on one value that the scalar and vector units share. */
 #ifndef SIM_ISA_OPS_ARITHMETIC_H
 #define SIM_ISA_OPS_ARITHMETIC_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -100,6 +101,20 @@ static inline uint32_t as_bits(float value)
     return bits;
 }
 
+static inline double as_double(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint64_t double_bits(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 /* Conversions saturate, and make 0 of a NaN. */
 static inline uint32_t float_to_u32(float value)
 {
@@ -115,28 +130,25 @@ static inline uint32_t float_to_i32(float value)
     return min_u32(float_to_u32(value), INT32_MAX);
 }
 
-static inline float float_truncate(float value)
+/* A number wins over a NaN, and -0 is below +0. */
+static inline double real_min(double a, double b)
 {
-    if (!(value > -0x1p23F && value < 0x1p23F))
-        return value;
-    return as_float(as_bits((float)(int32_t)value) | (as_bits(value) & FLOAT_SIGN));
+    return a < b || isnan(b) || (a == b && signbit(a)) ? a : b;
 }
 
-/*
- * The product is exact as a double. Rounding the sum to odd, by the error that two-sum recovers,
- * makes the second rounding give what a single one would.
- */
-static inline float float_fma(float a, float b, float c)
+static inline double real_max(double a, double b)
 {
-    double product = (double)a * b, sum = product + c;
-    double from_c = sum - product;
-    double lost = (product - (sum - from_c)) + (c - from_c);
-    uint64_t bits;
-    memcpy(&bits, &sum, sizeof bits);
-    if ((lost > 0 || lost < 0) && !(bits & 1))
-        bits += (lost > 0) == (sum > 0) ? 1 : UINT64_MAX;
-    memcpy(&sum, &bits, sizeof sum);
-    return (float)sum;
+    return -real_min(-a, -b);
+}
+
+static inline uint32_t float_min(uint32_t a, uint32_t b)
+{
+    return as_bits((float)real_min(as_float(a), as_float(b)));
+}
+
+static inline uint32_t float_max(uint32_t a, uint32_t b)
+{
+    return as_bits((float)real_max(as_float(a), as_float(b)));
 }
 
 #endif

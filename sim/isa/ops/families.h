@@ -5,15 +5,20 @@
 
 #include "sim/isa/instruction.h"
 
-#define SCALAR_FAMILIES(X) X(scalar_alu) X(scalar_control) X(scalar_memory) X(cross_lane)
+/* Compiled once. */
+#define PLAIN_FAMILIES(X)                                                                          \
+    X(scalar_alu)                                                                                  \
+    X(scalar_control)                                                                              \
+    X(scalar_memory) X(cross_lane) X(float_math) X(float_compare) X(float_division)
+/* Compiled for each host variant. */
 #define VECTOR_FAMILIES(X)                                                                         \
     X(vector_integer)                                                                              \
     X(vector_wide) X(vector_narrow) X(vector_float) X(vector_compare) X(vector_memory)
 
-#define DECLARE_SCALAR_FAMILY(name) extern const struct opcode name##_opcodes[];
+#define DECLARE_PLAIN_FAMILY(name) extern const struct opcode name##_opcodes[];
 #define DECLARE_VECTOR_FAMILY(name)                                                                \
     extern const struct opcode name##_opcodes_portable[], name##_opcodes_avx2[];
-SCALAR_FAMILIES(DECLARE_SCALAR_FAMILY)
+PLAIN_FAMILIES(DECLARE_PLAIN_FAMILY)
 VECTOR_FAMILIES(DECLARE_VECTOR_FAMILY)
 
 /* The name of a vector family's table in the variant that is being compiled. */

@@ -26,13 +26,13 @@ static uint32_t sign_of_field(const struct operand *operand)
 }
 
 const uint32_t *row_read_modified(const struct wave *wave, const struct operand *operand,
-                                  struct row *spare)
+                                  unsigned word, struct row *spare)
 {
     struct bit_range field = fields[operand->field];
     uint32_t mask = UINT32_MAX >> (32 - field.count), sign = sign_of_field(operand);
     uint32_t kept = operand->flags & OPERAND_ABSOLUTE ? ~FLOAT_SIGN : UINT32_MAX;
     uint32_t flipped = operand->flags & OPERAND_NEGATE ? FLOAT_SIGN : 0;
-    const uint32_t *whole = row_read_word(wave, operand, 0, spare);
+    const uint32_t *whole = row_read_word(wave, operand, word, spare);
     EACH_LANE (wave, lane) {
         uint32_t value = ((whole[lane] >> field.first & mask) ^ sign) - sign;
         spare->lanes[lane] = (value & kept) ^ flipped;

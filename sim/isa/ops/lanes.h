@@ -21,8 +21,10 @@ enum {
  */
 #define EACH_BLOCK(wave, first)                                                                    \
     for (ptrdiff_t first = 0, lanes_ = (wave)->lanes; (first) < lanes_; (first) += BLOCK_LANES)
+/* NOLINTBEGIN(bugprone-macro-parentheses): OpenMP wants the bare variable. */
 #define EACH_LANE_OF_BLOCK(first, lane)                                                            \
     _Pragma("omp simd") for (ptrdiff_t lane = (first); lane < (first) + BLOCK_LANES; lane++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define EACH_LANE(wave, lane)                                                                      \
     EACH_BLOCK (wave, first_)                                                                      \
         EACH_LANE_OF_BLOCK (first_, lane)
@@ -36,7 +38,7 @@ extern const struct row lane_bits;
 
 /* The general cases of row_read and row_write: fields, negation and absolute values. */
 const uint32_t *row_read_modified(const struct wave *wave, const struct operand *operand,
-                                  struct row *spare);
+                                  unsigned word, struct row *spare);
 const uint32_t *row_place_field(const struct wave *wave, const struct operand *operand,
                                 const uint32_t *values, struct row *spare);
 
@@ -67,7 +69,7 @@ static inline const uint32_t *row_read_word(const struct wave *wave, const struc
 static inline const uint32_t *row_read(const struct wave *wave, const struct operand *operand,
                                        struct row *spare)
 {
-    return is_modified(operand) ? row_read_modified(wave, operand, spare)
+    return is_modified(operand) ? row_read_modified(wave, operand, 0, spare)
                                 : row_read_word(wave, operand, 0, spare);
 }
 
@@ -144,17 +146,18 @@ static ALWAYS_INLINE void lanes_apply(struct wave *wave, const struct instructio
 #define SOURCE_COUNT(signature) (sizeof(signature) / 3 - 1)
 
 /* Defines an instruction by an expression in one lane's a, b and c. */
-#define DEFINE_LANE_OPERATION(name, signature, expression)                                         \
-    static ALWAYS_INLINE uint32_t name##_lane(uint32_t a, uint32_t b, uint32_t c,                  \
-                                              const struct instruction *instruction)               \
+#define DEFINE_TYPED_OPERATION(type, apply, name, signature, expression)                           \
+    static ALWAYS_INLINE type name##_lane(type a, type b, type c,                                  \
+                                          const struct instruction *instruction)                   \
     {                                                                                              \
         (void)b, (void)c, (void)instruction;                                                       \
         return (expression);                                                                       \
     }                                                                                              \
     static void name(struct wave *wave, const struct instruction *instruction)                     \
     {                                                                                              \
-        lanes_apply(wave, instruction, SOURCE_COUNT(signature), name##_lane);                      \
+        apply(wave, instruction, SOURCE_COUNT(signature), name##_lane);                            \
     }
+#define DEFINE_LANE_OPERATION(...) DEFINE_TYPED_OPERATION(uint32_t, lanes_apply, __VA_ARGS__)
 
 /* v_bitop3: bit (4a + 2b + c) of the table is the result for those source bits. */
 static inline uint32_t look_up_bits(uint32_t a, uint32_t b, uint32_t c, unsigned table)

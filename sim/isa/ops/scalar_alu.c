@@ -107,13 +107,22 @@ static unsigned field_width(uint64_t packed)
     X(s_add_f32,         BINARY_32,     as_bits(as_float(a) + as_float(b)), scc) \
     X(s_sub_f32,         BINARY_32,     as_bits(as_float(a) - as_float(b)), scc) \
     X(s_mul_f32,         BINARY_32,     as_bits(as_float(a) * as_float(b)), scc) \
-    X(s_fma_f32,         "s1 r1 r1 r1", as_bits(float_fma(as_float(a), as_float(b), as_float(c))), scc) \
-    X(s_fmac_f32,        "s1 r1 r1 =1", as_bits(float_fma(as_float(a), as_float(b), as_float(c))), scc) \
-    X(s_trunc_f32,       UNARY_32,      as_bits(float_truncate(as_float(a))), scc) \
+    X(s_fma_f32,         "s1 r1 r1 r1", as_bits(fmaf(as_float(a), as_float(b), as_float(c))), scc) \
+    X(s_fmac_f32,        "s1 r1 r1 =1", as_bits(fmaf(as_float(a), as_float(b), as_float(c))), scc) \
+    X(s_trunc_f32,       UNARY_32,      as_bits(truncf(as_float(a))), scc) \
+    X(s_floor_f32,       UNARY_32,      as_bits(floorf(as_float(a))), scc) \
+    X(s_ceil_f32,        UNARY_32,      as_bits(ceilf(as_float(a))), scc) \
+    X(s_rndne_f32,       UNARY_32,      as_bits(rintf(as_float(a))), scc) \
+    X(s_min_f32,         BINARY_32,     float_min(a, b), scc) \
+    X(s_max_f32,         BINARY_32,     float_max(a, b), scc) \
     X(s_cvt_f32_u32,     UNARY_32,      as_bits((float)(uint32_t)a), scc) \
     X(s_cvt_f32_i32,     UNARY_32,      as_bits((float)(int32_t)a), scc) \
     X(s_cvt_u32_f32,     UNARY_32,      float_to_u32(as_float(a)), scc) \
     X(s_cvt_i32_f32,     UNARY_32,      float_to_i32(as_float(a)), scc) \
+    X(v_s_sqrt_f32,      UNARY_32,      as_bits(sqrtf(as_float(a))), scc) \
+    X(v_s_rsq_f32,       UNARY_32,      as_bits(1 / sqrtf(as_float(a))), scc) \
+    X(v_s_exp_f32,       UNARY_32,      as_bits(exp2f(as_float(a))), scc) \
+    X(v_s_log_f32,       UNARY_32,      as_bits(log2f(as_float(a))), scc) \
     X(v_s_rcp_f32,       UNARY_32,      as_bits(1 / as_float(a)), scc)
 
 /* Name, signature, new SCC. */
@@ -131,6 +140,10 @@ static unsigned field_width(uint64_t packed)
     FLOAT(X, eq, ==) FLOAT(X, lt, <) FLOAT(X, le, <=) FLOAT(X, gt, >) FLOAT(X, ge, >=) \
     ORDERING(X, eq, ==) ORDERING(X, lg, !=) ORDERING(X, lt, <) \
     ORDERING(X, le, <=) ORDERING(X, gt, >)  ORDERING(X, ge, >=) \
+    X(s_cmp_lg_f32,  "r1 r1", islessgreater(as_float(a), as_float(b))) \
+    X(s_cmp_nlg_f32, "r1 r1", !islessgreater(as_float(a), as_float(b))) \
+    X(s_cmp_u_f32,   "r1 r1", isunordered(as_float(a), as_float(b))) \
+    X(s_cmp_o_f32,   "r1 r1", !isunordered(as_float(a), as_float(b))) \
     X(s_cmp_eq_u64,  "r2 r2", a == b) \
     X(s_cmp_lg_u64,  "r2 r2", a != b) \
     X(s_bitcmp0_b32, "r1 r1", !(a >> (b & 31) & 1)) \

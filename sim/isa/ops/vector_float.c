@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Enough of 32-bit floats for plain arithmetic and for the sequences that divide integers. Results
+ * Plain arithmetic on 32-bit floats, which the sequences that divide integers also need. Results
  * are rounded to nearest and keep denormals, which is how HIP kernels start.
  */
 #include "sim/isa/ops/arithmetic.h"
@@ -20,14 +20,6 @@ static inline float unfused(float a, float b, float c)
     return flush_denormal(product + flush_denormal(c));
 }
 
-/* A number wins over a NaN, and -0 is below +0. */
-static inline uint32_t float_min(uint32_t a, uint32_t b)
-{
-    if (as_float(a) == as_float(b))
-        return a | b;
-    return as_float(a) < as_float(b) || __builtin_isnan(as_float(b)) ? a : b;
-}
-
 #define A as_float(a)
 #define B as_float(b)
 #define C as_float(c)
@@ -39,13 +31,13 @@ static inline uint32_t float_min(uint32_t a, uint32_t b)
     X(v_subrev_f32,     "v1 f1 f1",    as_bits(B - A)) \
     X(v_mul_f32,        "v1 f1 f1",    as_bits(A * B)) \
     X(v_min_f32,        "v1 f1 f1",    float_min(a, b)) \
-    X(v_max_f32,        "v1 f1 f1",    float_min(a ^ FLOAT_SIGN, b ^ FLOAT_SIGN) ^ FLOAT_SIGN) \
-    X(v_fma_f32,        "v1 f1 f1 f1", as_bits(float_fma(A, B, C))) \
-    X(v_fmac_f32,       "v1 f1 f1 =1", as_bits(float_fma(A, B, C))) \
+    X(v_max_f32,        "v1 f1 f1",    float_max(a, b)) \
+    X(v_fma_f32,        "v1 f1 f1 f1", as_bits(fmaf(A, B, C))) \
+    X(v_fmac_f32,       "v1 f1 f1 =1", as_bits(fmaf(A, B, C))) \
     X(v_mad_f32,        "v1 f1 f1 f1", as_bits(unfused(A, B, C))) \
     X(v_mac_f32,        "v1 f1 f1 =1", as_bits(unfused(A, B, C))) \
     X(v_rcp_f32,        "v1 f1",       as_bits(1 / A)) \
-    X(v_trunc_f32,      "v1 f1",       as_bits(float_truncate(A))) \
+    X(v_trunc_f32,      "v1 f1",       as_bits(truncf(A))) \
     X(v_cvt_u32_f32,    "v1 f1",       float_to_u32(A)) \
     X(v_cvt_i32_f32,    "v1 f1",       float_to_i32(A)) \
     X(v_cvt_f32_u32,    "v1 x1",       as_bits((float)a)) \

@@ -134,7 +134,7 @@ static inline bool move_whole_rows(struct wave *wave, const struct instruction *
         prefetch_ahead(wave, rows);
         if (roles->data)
             copy_row(wave, rows, vector_row(wave, roles->data, word));
-        else
+        else if (roles->result)
             copy_row(wave, vector_row(wave, roles->result, word), rows);
     }
     return true;
@@ -268,13 +268,31 @@ static void lds(struct wave *wave, const struct instruction *instruction)
     deliver(wave, &roles, &staged);
 }
 
+/* The new and the expected value are separate operands here, and gfx11 turned them round. */
+static void lds_compare_swap(struct wave *wave, const struct instruction *instruction)
+{
+    struct roles roles = roles_of(instruction);
+    const bool new_is_first = instruction->generation >= 11;
+    const struct operand *values = roles.address + 1;
+    const unsigned words = values->words;
+    struct staged_transfer staged;
+    stage(wave, instruction, &roles, &staged);
+    for (unsigned word = 0; word < words; word++) {
+        staged.transfer.data[word] = vector_row(wave, &values[!new_is_first], word);
+        staged.transfer.data[words + word] = vector_row(wave, &values[new_is_first], word);
+    }
+    access_shared(wave, &staged.transfer, active_lanes(wave), vector_row(wave, roles.address, 0),
+                  (uint32_t)instruction->offset);
+    deliver(wave, &roles, &staged);
+}
+
 /* Two elements, at offsets that count `stride` elements. A store has an operand for each. */
 static void move_lds_pair(struct wave *wave, const struct instruction *instruction, uint32_t stride)
 {
     struct roles roles = roles_of(instruction);
     const uint32_t offsets[] = {instruction->offset, instruction->second_offset};
     unsigned words = instruction->access.bytes / WORD_BYTES;
-    struct staged_transfer staged;
+    struct staged_transfer staged = {0};
     for (unsigned element = 0; element < 2; element++) {
         struct transfer transfer = {.form = instruction->access};
         for (unsigned word = 0; word < words; word++) {
@@ -370,6 +388,15 @@ static void lds_pair_stride64(struct wave *wave, const struct instruction *instr
     LDS_ATOMIC_ROWS(name, type "32", "v1", "a1", ATOMIC(4, what, sign)) \
     LDS_ATOMIC_ROWS(name, type "64", "v2", "a2", ATOMIC(8, what, sign))
 
+#define FLOAT_ATOMIC_ROWS(type, result, data, size) \
+    MEMORY_ATOMIC_ROWS("add_" type, result, data, ATOMIC(size, ATOMIC_ADD_FLOAT, false)) \
+    LDS_ATOMIC_ROWS("add", type, result, data, ATOMIC(size, ATOMIC_ADD_FLOAT, false))
+#define LDS_COMPARE_SWAP_ROWS(type, result, data, size) \
+    ROW("ds_cmpstore_" type,     "a1 " data " " data,         lds_compare_swap, 0, \
+        ATOMIC(size, ATOMIC_COMPARE_SWAP, false)) \
+    ROW("ds_cmpstore_rtn_" type, result " a1 " data " " data, lds_compare_swap, 0, \
+        ATOMIC(size, ATOMIC_COMPARE_SWAP, false), .returns = true)
+
 #define LDS_PAIR_ROWS(name, function) \
     ROW("ds_load_" name "_b32",  "v2 a1",    function, MODIFIER_OFFSET_PAIR, ACCESS_LOAD, 4, .returns = true) \
     ROW("ds_load_" name "_b64",  "v4 a1",    function, MODIFIER_OFFSET_PAIR, ACCESS_LOAD, 8, .returns = true) \
@@ -384,6 +411,10 @@ const struct opcode VARIANT_TABLE(vector_memory)[] = {
     MEMORY_ATOMIC_ROWS("cmpswap_b32", "v1", "a2", ATOMIC(4, ATOMIC_COMPARE_SWAP, false))
     MEMORY_ATOMIC_ROWS("cmpswap_x2",  "v2", "a4", ATOMIC(8, ATOMIC_COMPARE_SWAP, false))
     MEMORY_ATOMIC_ROWS("cmpswap_b64", "v2", "a4", ATOMIC(8, ATOMIC_COMPARE_SWAP, false))
+    FLOAT_ATOMIC_ROWS("f32", "v1", "a1", 4)
+    FLOAT_ATOMIC_ROWS("f64", "v2", "a2", 8)
+    LDS_COMPARE_SWAP_ROWS("b32", "v1", "a1", 4)
+    LDS_COMPARE_SWAP_ROWS("b64", "v2", "a2", 8)
     LDS_PAIR_ROWS("2addr", lds_pair)
     LDS_PAIR_ROWS("2addr_stride64", lds_pair_stride64)
     {0},

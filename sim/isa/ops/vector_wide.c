@@ -147,20 +147,10 @@ static inline uint32_t pick_word(uint64_t pair, unsigned source, unsigned choice
                                    (uint64_t)WORD(b, 1, op_sel, neg_lo) << 32) \
     X(v_pk_add_f32, "v2 p2 p2",    PACKED(SUM)) \
     X(v_pk_mul_f32, "v2 p2 p2",    PACKED(PRODUCT)) \
-    X(v_pk_fma_f32, "v2 p2 p2 p2", PACKED(float_fma))
+    X(v_pk_fma_f32, "v2 p2 p2 p2", PACKED(fmaf))
 /* clang-format on */
 
-#define DEFINE_WIDE(name, signature, expression)                                                   \
-    static ALWAYS_INLINE uint64_t name##_lane(uint64_t a, uint64_t b, uint64_t c,                  \
-                                              const struct instruction *instruction)               \
-    {                                                                                              \
-        (void)b, (void)c, (void)instruction;                                                       \
-        return (expression);                                                                       \
-    }                                                                                              \
-    static void name(struct wave *wave, const struct instruction *instruction)                     \
-    {                                                                                              \
-        apply_wide(wave, instruction, SOURCE_COUNT(signature), name##_lane);                       \
-    }
+#define DEFINE_WIDE(...) DEFINE_TYPED_OPERATION(uint64_t, apply_wide, __VA_ARGS__)
 
 OPERATIONS(DEFINE_WIDE)
 PACKED_OPERATIONS(DEFINE_WIDE)

@@ -5,14 +5,15 @@ if(NOT targets)
   set(targets gfx90a)
 endif()
 
-set(program_flags -fno-strict-aliasing -ffp-contract=off)
-set(source "${CMAKE_CURRENT_SOURCE_DIR}/support_programs.c")
+set(program_flags -fno-strict-aliasing -ffp-contract=off -fno-math-errno)
+file(GLOB sources support_*programs.c)
 set(code_objects)
 set(rows)
 foreach(target IN LISTS targets)
   set(flags --target=amdgcn-amd-amdhsa -mcpu=${target} -std=c11 -O2 -nogpulib -ffreestanding
-            -mcode-object-version=5 -mllvm -disable-promote-alloca-to-lds
-            -mllvm -disable-promote-alloca-to-vector ${program_flags})
+            -mcode-object-version=5 -munsafe-fp-atomics
+            -mllvm -disable-promote-alloca-to-lds -mllvm -disable-promote-alloca-to-vector
+            ${program_flags})
   if(target MATCHES "^gfx1[12]")
     # As for the suite's kernels: an older runtime's disassembler lacks 16-bit register halves.
     list(APPEND flags -Xclang -target-feature -Xclang -real-true16)
@@ -26,9 +27,9 @@ foreach(target IN LISTS targets)
     set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}.wave${wave}.co")
     add_custom_command(
       OUTPUT "${output}"
-      COMMAND "${SCRATCHCHECK_DEVICE_COMPILER}" ${flags} -I "${PROJECT_SOURCE_DIR}" "${source}"
+      COMMAND "${SCRATCHCHECK_DEVICE_COMPILER}" ${flags} -I "${PROJECT_SOURCE_DIR}" ${sources}
               -o "${output}"
-      DEPENDS "${source}" programs.h "${SCRATCHCHECK_DEVICE_COMPILER}"
+      DEPENDS ${sources} programs.h program_macros.h "${SCRATCHCHECK_DEVICE_COMPILER}"
       COMMENT "Building the differential test for ${target}, wave${wave}"
       VERBATIM)
     list(APPEND code_objects "${output}")

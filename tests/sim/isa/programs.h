@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The differential test's programs. support_programs.c is compiled for the host and for each GPU.
- */
+/* The differential test's programs, which are compiled for the host and for each GPU. */
 #ifndef TESTS_SIM_ISA_PROGRAMS_H
 #define TESTS_SIM_ISA_PROGRAMS_H
 
@@ -22,20 +21,14 @@ struct uniform_memory {
     uint32_t in[INPUT_WORDS];
 };
 
-#define PROGRAMS(X)                                                                                \
-    X(vector_32)                                                                                   \
-    X(scalar_32)                                                                                   \
-    X(vector_64)                                                                                   \
-    X(scalar_64)                                                                                   \
-    X(vector_16)                                                                                   \
-    X(packed)                                                                                      \
-    X(floats)                                                                                      \
-    X(divergence)                                                                                  \
-    X(calls)                                                                                       \
-    X(spills)                                                                                      \
-    X(private_widths)                                                                              \
-    X(private_rows)                                                                                \
-    X(generic_widths) X(global_widths) X(shared_widths) X(atomics)
+/* clang-format off */
+#define PROGRAMS(X) \
+    X(vector_32) X(scalar_32) X(vector_64) X(scalar_64) X(vector_16) X(packed) \
+    X(floats) X(float_math) X(double_math) X(division) X(approximations) \
+    X(divergence) X(calls) X(spills) X(shuffle) \
+    X(private_widths) X(private_rows) X(generic_widths) X(global_widths) X(shared_widths) \
+    X(atomics) X(shared_atomics)
+/* clang-format on */
 
 #ifndef __AMDGCN__
 typedef void host_program_fn(struct lane_memory *lanes, const struct uniform_memory *uniform,

@@ -1,59 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Plain C with no undefined behaviour, so a difference is the interpreter's or the compiler's. */
-#include "tests/sim/isa/programs.h"
-
-#define INLINE static inline __attribute__((always_inline))
-#define NOT_INLINE static __attribute__((noinline))
-
-typedef uint8_t u8;
-typedef uint16_t u16;
-typedef uint32_t u32;
-typedef uint64_t u64;
-typedef u16 u16x2 __attribute__((vector_size(4)));
-typedef int16_t i16x2 __attribute__((vector_size(4)));
-
-#ifdef __AMDGCN__
-#define GLOBAL __attribute__((address_space(1)))
-#define CONSTANT __attribute__((address_space(4)))
-#define SHARED static __attribute__((address_space(3), loader_uninitialized))
-#define CONCEAL(value) __asm__ volatile("" : "+v"(value) : : "memory")
-#define FEW_REGISTERS __attribute__((amdgpu_num_vgpr(24)))
-#define ENTRY(name)                                                                                \
-    __attribute__((amdgpu_kernel, visibility("default"))) void name(                               \
-        GLOBAL struct lane_memory *lanes, CONSTANT const struct uniform_memory *uniform)           \
-    {                                                                                              \
-        unsigned lane = __builtin_amdgcn_workitem_id_x();                                          \
-        run_##name((u32 *)lanes[lane].in, (u32 *)lanes[lane].out, (const u32 *)uniform->in, lane); \
-    }
-#else
-#define SHARED static
-#define CONCEAL(value) __asm__ volatile("" : "+r"(value) : : "memory")
-#define FEW_REGISTERS
-#define ENTRY(name)                                                                                \
-    void host_##name(struct lane_memory *lanes, const struct uniform_memory *uniform,              \
-                     unsigned lane)                                                                \
-    {                                                                                              \
-        run_##name(lanes[lane].in, lanes[lane].out, uniform->in, lane);                            \
-    }
-#endif
-
-#define PROGRAM(name, attributes)                                                                  \
-    INLINE void run_##name(const u32 *in, u32 *out, const u32 *uniform, unsigned lane);            \
-    attributes ENTRY(name)                                                                         \
-    INLINE void run_##name(const u32 *in, u32 *out, const u32 *uniform, unsigned lane)
-
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define ORDER(a, b) (((a) < (b)) + 2 * ((a) == (b)))
-
-/* Appends values to `out`, each as one word or as two. */
-#define EMIT(...) EMIT_AS(u32, __VA_ARGS__)
-#define EMIT_AS(type, ...)                                                                         \
-    do {                                                                                           \
-        const type values[] = {__VA_ARGS__};                                                       \
-        __builtin_memcpy(out, values, sizeof values);                                              \
-        out += sizeof values / (sizeof(u32));                                                      \
-    } while (0)
+#include "tests/sim/isa/program_macros.h"
 
 INLINE void arithmetic_32(u32 a, u32 b, u32 c, u32 *out)
 {
@@ -99,27 +46,27 @@ INLINE void arithmetic_64(const u32 *in, u32 *out)
     EMIT(a ? __builtin_clzll(a) : 64, b ? __builtin_ctzll(b) : 64, a >> count & 1 ? 3 : in[7]);
 }
 
-PROGRAM(vector_32, )
+PROGRAM(vector_32)
 {
     arithmetic_32(in[0], in[1], in[2], out);
 }
 
-PROGRAM(scalar_32, )
+PROGRAM(scalar_32)
 {
     arithmetic_32(uniform[0], uniform[1], uniform[2], out);
 }
 
-PROGRAM(vector_64, )
+PROGRAM(vector_64)
 {
     arithmetic_64(in, out);
 }
 
-PROGRAM(scalar_64, )
+PROGRAM(scalar_64)
 {
     arithmetic_64(uniform, out);
 }
 
-PROGRAM(vector_16, )
+PROGRAM(vector_16)
 {
     const u16 *halves = (const u16 *)in;
     u16 a = halves[0], b = halves[1], c = halves[3], count = c & 15;
@@ -133,7 +80,7 @@ PROGRAM(vector_16, )
     EMIT((u32)a * b + in[5], (u32)(x * y) + in[6], (u16)(a + c), (int16_t)(b - c));
 }
 
-PROGRAM(packed, )
+PROGRAM(packed)
 {
     u16x2 a = (u16x2)in[0], b = (u16x2)in[1], counts = (u16x2)(in[2] & 0x000f000f);
     u16x2 swapped = {b[1], b[0]}, doubled = {a[1], a[1]};
@@ -142,27 +89,7 @@ PROGRAM(packed, )
     EMIT((u32)(a * swapped + (u16x2)uniform[0]));
 }
 
-INLINE u32 bits_of(float value)
-{
-    u32 bits;
-    __builtin_memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-INLINE void float_arithmetic(const u32 *in, u32 *out)
-{
-    float a = (float)in[0], b = (float)(int32_t)in[1], c = (float)(u8)in[2];
-    EMIT(bits_of(a + b), bits_of(a - c), bits_of(a * b), bits_of(0.5F * c), bits_of(-a * 1.7F));
-    EMIT(bits_of(__builtin_fabsf(b) + c), (u32)(a * 0.25F), (int32_t)(b * 0.5F), a < b ? in[3] : 1);
-}
-
-PROGRAM(floats, )
-{
-    float_arithmetic(in, out);
-    float_arithmetic(uniform, out + OUTPUT_WORDS / 2);
-}
-
-PROGRAM(divergence, )
+PROGRAM(divergence)
 {
     u32 value = in[0];
     for (u32 round = 0; round < in[1] % 9; round++) {
@@ -206,25 +133,32 @@ NOT_INLINE u32 fold(u32 value)
     return value + (value >> 16);
 }
 
-PROGRAM(calls, )
+PROGRAM(calls)
 {
     u32 (*function)(u32) = in[2] & 4 ? twist : fold;
     CONCEAL(function);
     EMIT(descend(in[0] % 6, in[1], in), function(in[3]), in[4] & 1 ? twist(in[5]) : 0);
 }
 
-PROGRAM(spills, FEW_REGISTERS)
+/* From a lane that is on, and in the same half of the wave. */
+PROGRAM(shuffle)
+{
+    EMIT(FIRST_INPUT_OF(lane & (in[1] | 32)));
+}
+
+/* More values than a lane has registers for, in a work-group of the default limit of 1024. */
+PROGRAM(spills)
 {
     enum {
-        LIVE_VALUES = 64
+        LIVE_VALUES = 240
     };
     u32 values[LIVE_VALUES];
-#pragma GCC unroll 64
+#pragma GCC unroll 240
     for (u32 i = 0; i < LIVE_VALUES; i++) {
         values[i] = in[i % INPUT_WORDS] + i;
         CONCEAL(values[i]);
     }
-#pragma GCC unroll 64
+#pragma GCC unroll 240
     for (u32 i = 0; i < LIVE_VALUES; i++) {
         CONCEAL(values[LIVE_VALUES - 1 - i]);
         out[i] = values[LIVE_VALUES - 1 - i];
@@ -274,14 +208,14 @@ INLINE void mix_widths(u32 *area, const u32 *choices, const u32 *in, u32 *out)
         out[word] = area[word];
 }
 
-PROGRAM(private_widths, )
+PROGRAM(private_widths)
 {
     _Alignas(16) u32 area[AREA_WORDS];
     mix_widths(area, in, in, out);
 }
 
 /* The same place in every lane, with some lanes off: the whole-row path. */
-PROGRAM(private_rows, )
+PROGRAM(private_rows)
 {
     _Alignas(16) u32 area[AREA_WORDS];
     if (uniform[0] & 1 || in[7] & 1)
@@ -293,7 +227,7 @@ enum {
 };
 
 /* One instruction reaches private memory, LDS or global memory, depending on the lane. */
-PROGRAM(generic_widths, )
+PROGRAM(generic_widths)
 {
     SHARED _Alignas(16) u32 shared[MOST_LANES][AREA_WORDS];
     _Alignas(16) u32 area[AREA_WORDS];
@@ -303,12 +237,12 @@ PROGRAM(generic_widths, )
     mix_widths(pointer, in, in, out);
 }
 
-PROGRAM(global_widths, )
+PROGRAM(global_widths)
 {
     mix_widths(out + 64, in, in, out);
 }
 
-PROGRAM(shared_widths, )
+PROGRAM(shared_widths)
 {
     SHARED _Alignas(16) u32 shared[MOST_LANES][AREA_WORDS];
     mix_widths((u32 *)shared[lane], in, in, out);
@@ -326,10 +260,28 @@ PROGRAM(shared_widths, )
                                                   __ATOMIC_RELAXED));                              \
     } while (0)
 
-PROGRAM(atomics, )
+INLINE void mix_atomics(u64 *places, const u32 *in, u32 *out)
 {
-    u32 *narrow = out + 64;
-    u64 *wide = (u64 *)(out + 66);
+    u32 *narrow = (u32 *)places;
     ATOMIC_SEQUENCE(u32, narrow, in[0]);
-    ATOMIC_SEQUENCE(u64, wide, (u64)in[0] << 32 | in[1]);
+    ATOMIC_SEQUENCE(u64, places + 1, (u64)in[0] << 32 | in[1]);
+    *(float *)(narrow + 1) = (float)in[0];
+    *(double *)(places + 2) = in[1];
+    BARRIER();
+    FLOAT_ADD((float *)(narrow + 1), (float)in[2]);
+    FLOAT_ADD((double *)(places + 2), 0.3 * in[3]);
+    BARRIER();
+    EMIT_AS(u64, places[0], places[1], places[2]);
+}
+
+PROGRAM(atomics)
+{
+    mix_atomics((u64 *)(out + 64), in, out);
+}
+
+PROGRAM(shared_atomics)
+{
+    SHARED u64 shared[MOST_LANES][3];
+    shared[lane][0] = shared[lane][1] = in[7];
+    mix_atomics((u64 *)shared[lane], in, out);
 }

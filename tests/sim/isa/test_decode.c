@@ -14,9 +14,9 @@ static struct decoded decode(const char *text, unsigned generation)
 static void test_what_is_not_modelled_is_refused(void **state)
 {
     static const char *const refusals[][2] = {
-        {"v_sqrt_f64 v[0:1], v[2:3]", "unknown instruction"},
+        {"v_sin_f32_e32 v0, v1", "unknown instruction"},
         {"v_mov_b32_dpp v0, v1 row_shr:1", "unknown instruction"},
-        {"v_add_f32_e64 v0, v1, v2 clamp", "unknown instruction"},
+        {"v_rcp_f32_e64 v0, v1 clamp", "unknown instruction"},
         {"v_add_f32_e64 v0, v1, v2 mul:2", "unknown modifier 'mul:2'"},
         {"s_sendmsg sendmsg(MSG_INTERRUPT)", "unknown instruction"},
         {"s_setreg_b32 hwreg(HW_REG_MODE), s0", "unknown operand 'hwreg(HW_REG_MODE)'"},
@@ -53,6 +53,9 @@ static void test_a_literal_is_extended_by_its_operand(void **state)
     assert_int_equal(decode("s_mov_b64 s[0:1], 1.0", 9).parts[0].operands[1].value,
                      0x3ff0000000000000);
     assert_int_equal(decode("s_movk_i32 s0, 0x8000", 9).parts[0].operands[1].value, 0xffff8000);
+    assert_int_equal(decode("v_rcp_f64_e32 v[0:1], 0x40040000", 9).parts[0].operands[1].value,
+                     0x4004000000000000);
+    assert_int_equal(decode("v_rcp_f64_e32 v[0:1], 1", 9).parts[0].operands[1].value, 1);
 }
 
 static void test_only_gfx9_clears_the_other_half(void **state)

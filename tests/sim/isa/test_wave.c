@@ -9,7 +9,7 @@
 #define V_MOV_V1_7 0x7e020287
 #define V_MOV_V1_9 0x7e020289
 #define V_MOV_V9_7 0x7e120287
-#define V_SQRT_F64 0x7e005100
+#define V_SIN_F32 0x7e005300
 #define S_ENDPGM 0xbf810000
 #define S_SLEEP 0xbf8e0001
 #define S_BARRIER 0xbf8a0000
@@ -123,7 +123,7 @@ static void test_faults_name_their_cause(void **state)
         enum wave_fault_kind kind;
         const char *message;
     } faults[] = {
-        {V_SQRT_F64, WAVE_FAULT_UNSUPPORTED, "cannot execute 'v_sqrt_f64_e32 v[0:1], v[0:1]'"},
+        {V_SIN_F32, WAVE_FAULT_UNSUPPORTED, "cannot execute 'v_sin_f32_e32 v0, v0'"},
         {0xffffffff, WAVE_FAULT_ILLEGAL, "no gfx90a instruction 0xffffffff"},
         {V_MOV_V9_7, WAVE_FAULT_ILLEGAL, "more than the kernel's 4 vector registers"},
         {S_TRAP, WAVE_FAULT_TRAP, "'s_trap 2'"},
@@ -147,7 +147,8 @@ static void test_bad_addresses_fault(void **state)
     wave_vgpr(rig.wave, 0)[5] = sizeof rig.data - 2;
     expect_fault(&rig, WAVE_FAULT_MEMORY, "not mapped");
     assert_int_equal(rig.fault.address, (uintptr_t)rig.data + sizeof rig.data);
-    assert_true(rig.fault.write && !rig.fault.scratch);
+    assert_contains(rig.fault.message, "write to");
+    assert_false(rig.fault.scratch);
 }
 
 /* The descriptor starts at the data, and the scalar offset leads to the slot. */
