@@ -187,3 +187,27 @@ def test_resident_scratch_is_bounded(
     (run,) = scratchcheck.run(case, "--sim", "mi300x").runs
     assert run["launches"][0]["bound_bytes"] > 2 << 30
     assert run["max_rss_bytes"] < 3 << 29
+
+
+def test_an_unknown_instruction_is_named_with_a_way_round(
+    preloaded: Preloaded, hip_library: Path, build_dir: Path
+) -> None:
+    code = LAUNCH_WITH_NULL_POINTERS.replace("scratchcheck_small", "_Z6exoticj")
+    kernels = build_dir / "tests/clients/gfx90a.co"
+    outcome = preloaded("mi210", OPEN_HIP + code, hip_library, kernels)
+    assert outcome.code == BROKEN
+    assert "cannot execute 'v_cubeid_f32" in outcome.stderr
+    assert "trace --skip-kernels" in outcome.stderr
+
+
+def test_a_card_has_the_lds_of_its_source(preloaded: Preloaded) -> None:
+    code = """
+        import ctypes
+        libc = ctypes.CDLL(None)
+        libc.fopen.restype = ctypes.c_void_p
+        node = libc.fopen(b"/sys/devices/virtual/kfd/kfd/topology/nodes/1/properties", b"r")
+        text = ctypes.create_string_buffer(4096)
+        libc.fread(text, 1, len(text), ctypes.c_void_p(node))
+        print(text.value.decode())
+    """
+    assert "lds_size_in_kb 160" in preloaded("mi350x", code).stdout.splitlines()

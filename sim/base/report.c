@@ -94,6 +94,13 @@ void report_broken(const char *format, ...)
     _exit(EXIT_BROKEN);
 }
 
+void report_broken_kernel(const char *message)
+{
+    report_unsupported("%s", message);
+    report_note("`scratchcheck trace --skip-kernels` shows scratch use without executing kernels");
+    _exit(EXIT_BROKEN);
+}
+
 void report_note(const char *format, ...)
 {
     struct error text;

@@ -81,7 +81,7 @@ static void raise_wave_fault(struct aql_queue *queue, const struct wave_fault *f
     const struct gpu *gpu = queue->common.gpu;
     switch (fault->kind) {
     case WAVE_FAULT_UNSUPPORTED:
-        report_broken("%s", fault->message);
+        report_broken_kernel(fault->message);
     case WAVE_FAULT_OUTSIDE_SLOT:
         report_fatal_violation(queue->id, VIOLATION_OUTSIDE_SLOT, "%s", fault->message);
     case WAVE_FAULT_MEMORY:
