@@ -11,17 +11,17 @@ known-failures:
     releases: [6.1, 6.3, 6.4, 7.2]
     symptom: crash
     message: after a queue was destroyed
-    reason: ROCr keeps destroyed queues in a list that a failing allocation walks.
+    reason: &stale ROCr keeps destroyed queues in a list that a failing allocation walks.
 
   - cases: pressure/reduced-occupancy
-    gpus: [mi300x]
+    gpus: &uneven-cards [mi250x, mi300a, mi300x]
     releases: [6.0, 6.1, 6.3, 6.4, 7.2]
     assertions: false
     simulated: true
     symptom: uneven-wave-count
     reason: &uneven ROCr lowers occupancy to a wave count that the engines cannot share equally.
   - cases: pressure/reduced-occupancy
-    gpus: [mi300x]
+    gpus: *uneven-cards
     releases: [6.0, 6.1, 6.3, 6.4, 7.2]
     assertions: true
     symptom: assertion
@@ -103,7 +103,49 @@ known-failures:
     message: the reserve is not whole pages
     reason: *reserve
 
+  - cases: queues/alive-at-exit
+    releases: [6.4, 7.2]
+    assertions: true
+    symptom: assertion
+    message: ScratchCache not empty at shutdown
+    reason: HIP leaves a CU-masked queue alive at exit, and ROCr asserts that none holds scratch.
+
+  - cases: settings/pool-below-reserve
+    releases: [6.0, 6.1, 6.3, 6.4, 7.2]
+    assertions: false
+    symptom: call-failed
+    message: the reserve is larger than the pool
+    reason: &no-room ROCr creates no queue when the reserve does not fit the pool.
+  - cases: settings/pool-below-reserve
+    releases: [6.0, 6.1, 6.3, 6.4, 7.2]
+    assertions: true
+    symptom: assertion
+    message: Could not allocate reserved memory
+    reason: *no-room
+
 flakes:
+  # What the freed queue holds decides how the use after free ends.
+  - cases: pressure/failure-after-queue-destroyed
+    releases: [6.1, 6.3, 6.4, 7.2]
+    assertions: true
+    symptom: assertion
+    message: should support async scratch, but flag is not set
+    reason: *stale
+
+  # On a card that is not listed above, its numbers of CUs and engines decide.
+  - cases: pressure/reduced-occupancy
+    releases: [6.0, 6.1, 6.3, 6.4, 7.2]
+    uneven-engines: true
+    simulated: true
+    symptom: uneven-wave-count
+    reason: *uneven
+  - cases: pressure/reduced-occupancy
+    releases: [6.0, 6.1, 6.3, 6.4, 7.2]
+    uneven-engines: true
+    symptom: assertion
+    message: Invalid scratch wave count
+    reason: *uneven
+
   - cases: queues/request-ids
     releases: [6.1, 6.3]
     symptom: wrong-dispatch-id

@@ -136,6 +136,6 @@ def test_every_symptom_of_the_simulator_and_the_worker_can_be_named(
     sources = [*SOURCE_ROOT.glob("sim/base/*.c"), *SOURCE_ROOT.glob("driver/worker/*.c")]
     definition = re.compile(r'(?:\[VIOLATION_\w+\]|\.symptom) = "(.+)"')
     names = {name for path in sources for name in definition.findall(path.read_text())}
-    assert names >= {"released-in-use", "overallocation-granted"}
+    assert names >= {"released-in-use", "overallocation-granted", "copy-corrupted"}
     options = [word for name in names for word in ("--symptom", name)]
     assert "no case" in scratchcheck("bisect", *options, "no/such-case", code=STOP).stderr

@@ -158,7 +158,11 @@ def test_a_failure_that_scratch_had_no_part_in_is_said_to_be_so(tracer):
 @pytest.mark.parametrize(
     ("gpu", "script", "env"),
     [
-        ("mi210", "launch=32,4 " + "launch=256,9000 launch=32,4,0,2 " * 3 + "sync " + FOUR_QUEUES, {}),
+        (
+            "mi210",
+            "launch=32,4 " + "launch=256,9000 launch=32,4,0,2 " * 3 + "sync " + FOUR_QUEUES,
+            {},
+        ),
         ("rx7900xtx", CHURN + " launch=4000,3 sync", {"HSA_SCRATCH_SINGLE_LIMIT": "50000000"}),
     ],
 )

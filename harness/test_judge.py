@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from program import FAILED, SOURCE_ROOT, Scratchcheck
+from program import BROKEN, FAILED, SOURCE_ROOT, Scratchcheck
 
 # Measured on a real RX 6800; cases/traces/rx6800.yaml cites the source.
 RX6800_BYTES = [17694720, 0, 127795200, 0, 4227072, 17694720, 127795200, 17694720, 8421376]
@@ -77,3 +77,18 @@ def test_a_known_bug_is_xfail_until_known_failures_are_switched_off(
     assert [result["status"] for result in scratchcheck.run(*run).runs] == ["xfail"]
     outcome = scratchcheck.run(*run, "--no-known-failures", code=FAILED)
     assert outcome.symptoms == {"refused-instead-of-waiting"}
+
+
+def test_the_quick_tier_suits_a_gpu_far_smaller_than_any_profile(
+    scratchcheck: Scratchcheck,
+) -> None:
+    twelve_cus = "rx7900xtx:simd_count=24:array_count=2:cu_per_simd_array=6:vram_bytes=2GiB"
+    runs = scratchcheck.run("--sim", twelve_cus).runs
+    assert {(run["device"]["cus"], run["status"]) for run in runs} == {(12, "pass")}
+
+
+def test_a_gpu_with_too_little_memory_is_not_blamed_on_the_runtime(
+    scratchcheck: Scratchcheck,
+) -> None:
+    run = ("sequences/primary-then-use-once", "--sim", "mi210:vram_bytes=768MiB")
+    assert scratchcheck.run(*run, code=BROKEN).symptoms == {"device-out-of-memory"}

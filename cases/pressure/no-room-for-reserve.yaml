@@ -1,7 +1,9 @@
-about: A queue that is created with little memory free takes no reserve, and still gets scratch.
+about: A GPU with little memory gets scratch without giving up a reserve for it.
 reference: https://github.com/ROCm/ROCR-Runtime/commit/389cd356
+needs: {max-vram: 1GiB}
 sim: {vram: 1GiB}
 steps:
-  - measure: {max-memory-growth: 128MiB}
-    steps:
-      - {launch: {frame: 16, grid: cus}, expect: primary}
+  - {launch: {frame: 16, grid: cus}, expect: primary}
+  - fill-memory: {leave: 0}
+  # Only a reserve could serve this.
+  - {launch: {frame: 1024, grid: cus, block: 1024}, expect: refused}

@@ -1,5 +1,5 @@
 about: Lowering the async limit leaves a running use-once kernel its scratch.
-limits: {use-once: 64MiB}
+limits: {use-once: slots*8192}
 env: {HSA_ENABLE_SCRATCH_ALT: 0}
 sim: {firmware: 1000}
 steps:

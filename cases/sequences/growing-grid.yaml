@@ -1,6 +1,6 @@
 about: A larger grid needs no new request from retained scratch, and resizes every use-once one.
 tier: quick
-limits: {use-once: 500MiB}
+limits: {use-once: slots*49152}
 steps:
   - {launch: {kernel: medium, grid: 1000, block: 1}, expect: primary}
   - {launch: {kernel: medium, grid: 1500, block: 1}, expect: reused}

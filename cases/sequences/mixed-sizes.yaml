@@ -1,6 +1,6 @@
 about: Small, medium and large kernels take turns, and freeing memory under the last harms nothing.
 tier: quick
-limits: {use-once: 500MiB}
+limits: {use-once: slots*49152}
 steps:
   - allocate: {buffer: unrelated, bytes: 4KiB}
   - {launch: {kernel: small, grid: 1000, block: 1}, expect: primary}

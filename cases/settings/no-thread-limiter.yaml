@@ -3,5 +3,5 @@ env: {HSA_NO_SCRATCH_THREAD_LIMITER: 1}
 limits: {use-once: 64MiB}
 steps:
   - {launch: {frame: 0}, expect: none}
-  - fill-memory: {leave: 1000MiB}
+  - fill-memory: {leave: slots*229376}
   - {launch: {frame: 32KiB, grid: all-slots, touch: edges}, expect: refused}

@@ -1,5 +1,6 @@
 about: A small HSA_SCRATCH_MEM shrinks the pool, and with it the share that queues may retain.
 needs: {async-reclaim: false}
+limits: {use-once: pool/2}
 env: {HSA_SCRATCH_MEM: 16}
 # Firmware without async reclaim, which would lift the rule.
 sim: {firmware: 20}

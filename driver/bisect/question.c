@@ -3,36 +3,20 @@
 
 #include <string.h>
 
-#include "common/suggest.h"
-#include "driver/base/memory.h"
 #include "driver/judge/symptom.h"
 #include "driver/report/difference.h"
-
-/* Those that the simulator and the worker name. A test holds this list to their sources. */
-static const char *const reported_symptoms[] = {
-    "wave-size-too-small",    "wave-size-mismatch",     "descriptor-mismatch",   "binding-unmapped",
-    "uneven-wave-count",      "too-few-slots",          "cooperative-shortfall", "bindings-overlap",
-    "released-in-use",        "request-livelock",       "request-unanswered",    "outside-slot",
-    "free-memory-overstated", "overallocation-granted",
-};
 
 /* A name that no finding can have would make every commit good. */
 static bool check_symptom(const char *name, bool allows_policy, struct error *error)
 {
-    struct suggestion suggestion = {.typed = name};
-    for (enum symptom symptom = 0; symptom < SYMPTOM_COUNT; symptom++) {
-        if (strcmp(name, symptom_name(symptom)) == 0)
-            return allows_policy || symptom_layer(symptom) < LAYER_POLICY ||
-                   error_set(error, "only a policy can show '%s': name one with --policy", name);
-        suggestion_offer(&suggestion, symptom_name(symptom));
-    }
-    for (size_t i = 0; i < COUNT_OF(reported_symptoms); i++) {
-        if (strcmp(name, reported_symptoms[i]) == 0)
-            return true;
-        suggestion_offer(&suggestion, reported_symptoms[i]);
-    }
-    error_set(error, "no symptom is called '%s'", name);
-    return suggestion_append(&suggestion, error);
+    enum layer layer;
+    const char *spelling = symptom_find(name, &layer, error);
+    if (!spelling)
+        return false;
+    if (strcmp(name, spelling) != 0)
+        return error_set(error, "write the symptom '%s' as '%s'", name, spelling);
+    return allows_policy || layer < LAYER_POLICY ||
+           error_set(error, "only a policy can show '%s': name one with --policy", name);
 }
 
 bool question_check(const struct question *question, bool has_policy, struct error *error)

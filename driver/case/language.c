@@ -184,6 +184,7 @@ const struct key needs_keys[] = {
     {"target", KEY_NAME, NEED(target)},
     {"cus", KEY_NUMBER, NEED(cus), .minimum = 1, .maximum = MAX_CUS},
     {"gpus", KEY_NUMBER, NEED(gpus), .minimum = 1, .maximum = MAX_GPUS, .fallback = "1"},
+    {"max-vram", KEY_NUMBER, NEED(max_vram), .unit = UNIT_BYTES, .maximum = MAX_BYTES},
     {"async-reclaim", KEY_FLAG, NEED(async_reclaim)},
     {"alternate", KEY_FLAG, NEED(alternate)},
     {"events", KEY_FLAG, NEED(events)},

@@ -33,6 +33,7 @@ struct needs {
     char target[PLAN_NAME_BYTES];
     uint64_t cus;
     uint64_t gpus;
+    uint64_t max_vram;
     uint64_t async_reclaim;
     uint64_t alternate;
     uint64_t events;

@@ -76,6 +76,11 @@ static uint64_t pool(const struct scale *scale)
     return scale->rules->pool_bytes;
 }
 
+static uint64_t slots(const struct scale *scale)
+{
+    return geometry_slots(&scale->rules->gpu);
+}
+
 const struct anchor anchors[] = {
     {"granule", UNIT_FRAME, granule},
     {"largest-primary", UNIT_FRAME, largest_primary},
@@ -89,6 +94,7 @@ const struct anchor anchors[] = {
     {"cus", UNIT_CUS, cus},
     {"use-once-limit", UNIT_BYTES, use_once_limit},
     {"pool", UNIT_BYTES, pool},
+    {"slots", UNIT_BYTES, slots},
     {0},
 };
 

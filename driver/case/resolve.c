@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/size.h"
 #include "driver/base/memory.h"
 #include "driver/case/footprint.h"
 #include "driver/case/language.h"
@@ -107,7 +108,8 @@ static bool resolve_needs(struct resolver *resolver, const struct test_case *tes
     const struct case_target *target = resolver->target;
     const struct gpu_geometry *gpu = target->geometry;
     struct needs needs;
-    if (!keys_evaluate(needs_keys, &test_case->needs, &(struct scale){0}, &needs, &resolver->line,
+    const struct scale scale = {.rules = &resolver->rules};
+    if (!keys_evaluate(needs_keys, &test_case->needs, &scale, &needs, &resolver->line,
                        resolver->error))
         return false;
 
@@ -118,6 +120,9 @@ static bool resolve_needs(struct resolver *resolver, const struct test_case *tes
         skip(resolver, text_format("needs a GPU with %" PRIu64 " CUs", needs.cus));
     if (needs.gpus > target->gpu_count)
         skip(resolver, text_format("needs %" PRIu64 " GPUs", needs.gpus));
+    if (needs.max_vram != PLAN_UNSET && gpu->vram_bytes > needs.max_vram)
+        skip(resolver,
+             text_format("needs a GPU with %s of VRAM or less", size_format(needs.max_vram).text));
     need_feature(resolver, needs.async_reclaim, resolver->rules.async_reclaim, "async reclaim");
     need_feature(resolver, needs.alternate, resolver->rules.alternate, "alternate scratch");
     need_feature(resolver, needs.events, target->has_events, "scratch events");

@@ -34,8 +34,8 @@ static bool pin_results(const struct campaign_request *request, const struct res
 {
     const struct run_settings *settings = request->settings;
     const char *folder = settings->expected ? settings->expected : layout_path(LAYOUT_EXPECTED);
-    struct judge *judge = judge_load(
-        &(struct judge_options){folder, settings->policy, .ignores_pins = true}, error);
+    struct judge *judge =
+        judge_load(&(struct judge_options){folder, settings->policy, .ignores_pins = true}, error);
     struct repin *repin = judge ? repin_open(folder, replaces_all, error) : NULL;
 
     bool ok = repin != NULL;

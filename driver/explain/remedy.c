@@ -52,7 +52,8 @@ static struct variable_changes set_to(const char *name, uint64_t value)
 }
 
 /* Adds nothing if the program did not have the variable. */
-static struct variable_changes and_unset(const struct advisor *advisor, struct variable_changes changes,
+static struct variable_changes and_unset(const struct advisor *advisor,
+                                         struct variable_changes changes,
                                          enum scratch_variable variable)
 {
     if (advisor->gpu->settings.values[variable])
@@ -60,7 +61,8 @@ static struct variable_changes and_unset(const struct advisor *advisor, struct v
     return changes;
 }
 
-static struct variable_changes and_full_pool(const struct advisor *advisor, struct variable_changes changes)
+static struct variable_changes and_full_pool(const struct advisor *advisor,
+                                             struct variable_changes changes)
 {
     return and_unset(advisor, and_unset(advisor, changes, SCRATCH_MEM), SCRATCH_MAX_QUEUES);
 }
@@ -80,12 +82,14 @@ static char *describe_changes(const struct variable_changes *changes)
     return text;
 }
 
-static struct forecast forecast(const struct advisor *advisor, const struct variable_changes *changes)
+static struct forecast forecast(const struct advisor *advisor,
+                                const struct variable_changes *changes)
 {
     return forecast_changes(advisor->explanation, advisor->diagnosis->kernel, changes);
 }
 
-/* Advises the changes if the kernel then avoids `unwanted` paths, and no more launches run short. */
+/* Advises the changes if the kernel then avoids `unwanted` paths, and no more launches run short.
+ */
 static bool try_changes(const struct advisor *advisor, struct variable_changes changes,
                         unsigned unwanted, const char *effect)
 {
@@ -98,10 +102,11 @@ static bool try_changes(const struct advisor *advisor, struct variable_changes c
 
     char *order = describe_changes(&changes);
     struct remedy *remedy = advise(
-        advisor, text_format("%s: %s. The recorded launches then make %" PRIu64 " allocation%s in all, "
-                             "%" PRIu64 " use-once. VRAM: %s retained, and a reserve of %s.",
-                             order, effect, after.allocations, plural(after.allocations), after.use_once,
-                             bytes_exact(after.retained_bytes).text, size_format(after.reserve_bytes).text));
+        advisor,
+        text_format("%s: %s. The recorded launches then make %" PRIu64 " allocation%s in all, "
+                    "%" PRIu64 " use-once. VRAM: %s retained, and a reserve of %s.",
+                    order, effect, after.allocations, plural(after.allocations), after.use_once,
+                    bytes_exact(after.retained_bytes).text, size_format(after.reserve_bytes).text));
     free(order);
     remedy->changes = changes;
     remedy->vram_bytes = after.retained_bytes + after.reserve_bytes;
@@ -110,11 +115,13 @@ static bool try_changes(const struct advisor *advisor, struct variable_changes c
 }
 
 /* Tries the change alone, and then with the pool at its full size. */
-static bool try_to_retain(const struct advisor *advisor, struct variable_changes change, const char *effect)
+static bool try_to_retain(const struct advisor *advisor, struct variable_changes change,
+                          const char *effect)
 {
     const struct variable_changes with_pool = and_full_pool(advisor, change);
     return try_changes(advisor, change, TRANSIENT_PATHS, effect) ||
-           (with_pool.count > change.count && try_changes(advisor, with_pool, TRANSIENT_PATHS, effect));
+           (with_pool.count > change.count &&
+            try_changes(advisor, with_pool, TRANSIENT_PATHS, effect));
 }
 
 static void advise_smaller_frame(const struct advisor *advisor)
@@ -134,12 +141,14 @@ static bool raise_limit(const struct advisor *advisor)
     const uint64_t needed = advisor->diagnosis->needed_bytes;
     const struct scratch_rules *rules = &advisor->gpu->rules;
     if (advisor->diagnosis->limit_bytes == rules->use_once_limit)
-        return try_to_retain(advisor, set_to(scratch_variable_name(scratch_rules_limit_variable(rules)), needed),
-                             RETAINED);
-    advise(advisor, text_format("The program sets the limit itself. Pass %" PRIu64 " or more to "
-                                "hsa_amd_agent_set_async_scratch_limit or hipExtLimitScratchCurrent. "
-                                "VRAM: %s for each queue.",
-                                needed, size_format(needed).text))
+        return try_to_retain(
+            advisor, set_to(scratch_variable_name(scratch_rules_limit_variable(rules)), needed),
+            RETAINED);
+    advise(advisor,
+           text_format("The program sets the limit itself. Pass %" PRIu64 " or more to "
+                       "hsa_amd_agent_set_async_scratch_limit or hipExtLimitScratchCurrent. "
+                       "VRAM: %s for each queue.",
+                       needed, size_format(needed).text))
         ->vram_bytes = needed;
     return true;
 }
@@ -152,12 +161,14 @@ static void cure_use_once(const struct advisor *advisor)
     const bool is_cured =
         diagnosis->trouble != TROUBLE_POOL_CROWDED &&
         ((is_over_limit && raise_limit(advisor)) ||
-         try_to_retain(advisor, and_unset(advisor, no_changes, SCRATCH_ENABLE_ASYNC_RECLAIM), RETAINED));
+         try_to_retain(advisor, and_unset(advisor, no_changes, SCRATCH_ENABLE_ASYNC_RECLAIM),
+                       RETAINED));
     if (!is_cured)
         try_to_retain(advisor, set_to(scratch_variable_name(SCRATCH_NO_RECLAIM), 1),
-                      is_over_limit ? "a higher limit alone is no help, as only an eighth of the pool "
-                                      "may be retained, but this retains every kernel's scratch"
-                                    : "every kernel's scratch is then retained");
+                      is_over_limit
+                          ? "a higher limit alone is no help, as only an eighth of the pool "
+                            "may be retained, but this retains every kernel's scratch"
+                          : "every kernel's scratch is then retained");
     if (diagnosis->trouble == TROUBLE_POOL_SHARE && diagnosis->others_bytes)
         try_changes(advisor, set_to(HARDWARE_QUEUES_VARIABLE, 1), TRANSIENT_PATHS,
                     "streams then share one queue and its scratch, and no longer overlap");
@@ -197,11 +208,12 @@ static void advise_larger_reserve(const struct advisor *advisor)
         return;
     const struct variable_changes change =
         set_to(scratch_variable_name(SCRATCH_SINGLE_LIMIT), needed);
-    struct remedy *remedy = advise(
-        advisor, text_format("Set %s=%s: the runtime then sets that much aside as its reserve, if "
-                             "eight times as much is free when the first queue is made. VRAM: %s, "
-                             "which the program can no longer allocate.",
-                             change.items[0].name, change.items[0].value, size_format(needed).text));
+    struct remedy *remedy =
+        advise(advisor,
+               text_format("Set %s=%s: the runtime then sets that much aside as its reserve, if "
+                           "eight times as much is free when the first queue is made. VRAM: %s, "
+                           "which the program can no longer allocate.",
+                           change.items[0].name, change.items[0].value, size_format(needed).text));
     remedy->changes = change;
     remedy->vram_bytes = needed;
 }
@@ -241,7 +253,8 @@ static void cure_pool_shortage(const struct advisor *advisor)
     const uint64_t taken = saturating_add(rules->reserve_bytes, diagnosis->others_bytes);
     /* A forecast takes launches one at a time, so it does not show that they fit together. */
     if (saturating_add(taken, diagnosis->needed_bytes) <= rules->max_pool_bytes)
-        try_changes(advisor, and_full_pool(advisor, no_changes), SHORT_PATHS, "the pool then has its full size");
+        try_changes(advisor, and_full_pool(advisor, no_changes), SHORT_PATHS,
+                    "the pool then has its full size");
     if (diagnosis->others_bytes)
         try_changes(advisor, set_to(HARDWARE_QUEUES_VARIABLE, 1), SHORT_PATHS,
                     "streams then share one queue, so that their launches take turns at the pool");

@@ -2,8 +2,8 @@
 #include "driver/gpu/libraries.h"
 
 #include <dlfcn.h>
-#include <sys/stat.h>
 
+#include "driver/base/file.h"
 #include "driver/base/memory.h"
 #include "driver/gpu/hip.h"
 #include "driver/gpu/hsa.h"
@@ -13,6 +13,7 @@ struct hsa_functions hsa;
 
 #define HSA_SYMBOL(name) {#name, (void **)&hsa.name},
 #define HIP_SYMBOL(name, parameters) {#name, (void **)&hip.name},
+
 static const struct library_symbol hsa_symbols[] = {HSA_FUNCTIONS(HSA_SYMBOL)};
 static const struct library_symbol hip_symbols[] = {HIP_SYMBOL(hipGetErrorName, )
                                                         HIP_FUNCTIONS(HIP_SYMBOL)};
@@ -35,19 +36,12 @@ void *library_load(const char *path, const struct library_symbol *symbols, size_
     return library;
 }
 
-static bool is_same_file(const char *path, const char *other_path)
-{
-    struct stat file, other;
-    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_dev == other.st_dev &&
-           file.st_ino == other.st_ino;
-}
-
 static bool check_hsa_seen_from(void *scope, const char *hsa_path, struct error *error)
 {
     Dl_info found;
     if (!dladdr(dlsym(scope, "hsa_init"), &found))
         return error_set(error, "HIP does not use %s, or any other ROCr", hsa_path);
-    if (!is_same_file(found.dli_fname, hsa_path))
+    if (!file_is_same(found.dli_fname, hsa_path))
         return error_set(error, "HIP would use %s instead of %s", found.dli_fname, hsa_path);
     return true;
 }

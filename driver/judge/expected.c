@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/suggest.h"
 #include "driver/base/memory.h"
 #include "driver/judge/files.h"
+#include "driver/judge/symptom.h"
 
 struct reading {
     struct expected *expected;
@@ -45,20 +47,27 @@ static bool read_symptom(const struct node *entry, struct listing *listing, stru
     const struct node *symptom = node_find(entry, "symptom");
     if (symptom && symptom->kind == NODE_LIST)
         return node_fail(symptom, error, "an entry has one symptom; write an entry for each");
+    if (!files_text(entry, "symptom", &listing->symptom, error))
+        return false;
+    enum layer layer;
+    struct error cause;
+    if (!symptom_find(listing->symptom, &layer, &cause))
+        return node_fail(symptom, error, "%s", cause.message);
+
     const struct node *message = node_find(entry, "message");
-    return files_text(entry, "symptom", &listing->symptom, error) &&
-           (!message || node_text(message, &listing->message, error)) &&
+    return (!message || node_text(message, &listing->message, error)) &&
            read_condition(entry, "assertions", &listing->assertions, error) &&
-           read_condition(entry, "simulated", &listing->simulated, error);
+           read_condition(entry, "simulated", &listing->simulated, error) &&
+           read_condition(entry, "uneven-engines", &listing->uneven_engines, error);
 }
 
 static bool read_listing(const struct node *entry, const struct policies *policies,
                          struct listing *listing, struct error *error)
 {
     static const char *const skip_keys[] = {"cases", "gpus", "releases", "reason", NULL};
-    static const char *const failure_keys[] = {"cases",      "gpus",      "releases",
-                                               "reason",     "symptom",   "message",
-                                               "assertions", "simulated", NULL};
+    static const char *const failure_keys[] = {
+        "cases",   "gpus",       "releases",  "reason",         "symptom",
+        "message", "assertions", "simulated", "uneven-engines", NULL};
     bool is_skip = listing->kind == LISTING_SKIP;
     if (!node_check_keys(entry, is_skip ? skip_keys : failure_keys, error))
         return false;
@@ -139,14 +148,47 @@ static bool read_file(void *context, const char *path, const char *name, struct 
            read_pins(file, reading->policies, error);
 }
 
+/* A card is known by its file alone, so a name that has none could never match. */
+static bool check_gpu_name(const struct expected *expected, const struct node *name,
+                           struct error *error)
+{
+    struct gfx_version gfx;
+    if (strpbrk(name->text, "*?[") || gfx_version_parse(name->text, &gfx) ||
+        expected_file_named(expected, name->text))
+        return true;
+    struct suggestion suggestion = {.typed = name->text};
+    for (size_t i = 0; i < expected->count; i++)
+        if (expected->files[i].target)
+            suggestion_offer(&suggestion, expected->files[i].name);
+    node_fail(name, error, "'%s' is neither a target nor a card with a file in this folder",
+              name->text);
+    return suggestion_append(&suggestion, error);
+}
+
+static bool check_gpu_names(const struct expected *expected, const struct expected_file *file,
+                            struct error *error)
+{
+    for (size_t i = 0; i < file->listing_count; i++) {
+        size_t count = 0;
+        const struct node *gpus = file->listings[i].gpus;
+        const struct node *names = gpus ? node_items(gpus, &count) : NULL;
+        for (size_t k = 0; k < count; k++)
+            if (!check_gpu_name(expected, &names[k], error))
+                return false;
+    }
+    return true;
+}
+
 bool expected_load(const char *folder, const struct policies *policies, struct expected *expected,
                    struct error *error)
 {
     *expected = (struct expected){0};
-    if (files_read_each(folder, read_file, &(struct reading){expected, policies}, error))
-        return true;
-    expected_free(expected);
-    return false;
+    bool valid = files_read_each(folder, read_file, &(struct reading){expected, policies}, error);
+    for (size_t i = 0; valid && i < expected->count; i++)
+        valid = check_gpu_names(expected, &expected->files[i], error);
+    if (!valid)
+        expected_free(expected);
+    return valid;
 }
 
 void expected_free(struct expected *expected)

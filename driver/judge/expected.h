@@ -32,6 +32,7 @@ struct listing {
     const char *reason;
     enum condition assertions;
     enum condition simulated;
+    enum condition uneven_engines;
 };
 
 struct expected_file {

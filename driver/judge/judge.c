@@ -148,6 +148,7 @@ static void apply_listings(const struct judge *judge, struct trial *trial)
         .card = expected_file_of(&judge->expected, agent->target, agent->geometry.cus),
         .assertions = process->has_assertions,
         .simulated = timeline->header.simulated,
+        .uneven_engines = agent->geometry.engines && agent->geometry.cus % agent->geometry.engines,
     };
     listings_apply(trial, &judge->expected, &subject);
 }

@@ -48,7 +48,8 @@ static bool applies(const struct listing *listing, const struct subject *subject
            (any_case || !listing->gpus || names_gpu(listing->gpus, subject)) &&
            (!listing->releases || names_release(listing->releases, subject)) &&
            condition_holds(listing->assertions, subject->assertions) &&
-           condition_holds(listing->simulated, subject->simulated);
+           condition_holds(listing->simulated, subject->simulated) &&
+           condition_holds(listing->uneven_engines, subject->uneven_engines);
 }
 
 static bool describes(const struct listing *listing, const struct finding *finding)

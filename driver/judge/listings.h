@@ -15,6 +15,7 @@ struct subject {
     const struct expected_file *card; /* NULL if the GPU has no file */
     bool assertions;
     bool simulated;
+    bool uneven_engines;
 };
 
 const char *listings_skip_reason(const struct expected *expected, const struct subject *subject);

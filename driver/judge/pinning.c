@@ -5,16 +5,6 @@
 
 #include "driver/model/arithmetic.h"
 
-const struct timeline_agent *agent_under_test(const struct timeline *timeline)
-{
-    for (size_t i = 0; i < timeline->agent_count; i++) {
-        if (timeline->agents[i].ordinal == timeline->header.agent ||
-            timeline->header.agent == TIMELINE_NONE)
-            return &timeline->agents[i];
-    }
-    return NULL;
-}
-
 static bool has_settings(const struct timeline_process *process)
 {
     struct scratch_settings settings = process_settings(process);

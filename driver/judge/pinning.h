@@ -6,9 +6,6 @@
 #include "driver/judge/expected.h"
 #include "driver/judge/trial.h"
 
-/* The GPU under test, or NULL if the record does not show it. */
-const struct timeline_agent *agent_under_test(const struct timeline *timeline);
-
 /* NULL if the same run always has the same outcomes; else why it may not. */
 const char *pinning_obstacle(const struct timeline *timeline, const struct verdict *verdict);
 

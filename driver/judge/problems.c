@@ -37,6 +37,19 @@ static bool any_cause(const struct causes *causes)
     return causes->refusal || causes->queue_error || causes->violation;
 }
 
+/* Keeps a known failure to create any queue apart from other failed calls. */
+static const char *reserve_remark(const struct trial *trial)
+{
+    const struct timeline_agent *agent = agent_under_test(trial->timeline);
+    struct error unused;
+    if (!agent || !geometry_check(&agent->geometry, &unused))
+        return "";
+    struct scratch_settings settings =
+        process_settings(&trial->timeline->processes[agent->process]);
+    struct scratch_rules rules = scratch_rules_derive(trial->policy, &agent->geometry, &settings);
+    return rules.reserve_bytes > rules.pool_bytes ? " (the reserve is larger than the pool)" : "";
+}
+
 static void check_failed_call(struct trial *trial, const struct timeline_problem *problem,
                               const struct causes *causes)
 {
@@ -48,8 +61,8 @@ static void check_failed_call(struct trial *trial, const struct timeline_problem
         return;
     }
     struct finding *finding =
-        trial_find(trial, SYMPTOM_CALL_FAILED, launch, "%s failed in step %" PRIu32, problem->name,
-                   problem->step);
+        trial_find(trial, SYMPTOM_CALL_FAILED, launch, "%s failed in step %" PRIu32 "%s",
+                   problem->name, problem->step, reserve_remark(trial));
     finding_expected(finding, "success");
     finding_observed(finding, "%s (%" PRIu32 ")", problem->message, problem->status);
 }
@@ -143,8 +156,16 @@ static bool used_cooperative_queue(const struct timeline *timeline)
     return false;
 }
 
-/* What the runtime was doing, which keeps a known crash apart from other crashes. */
-static const char *circumstances(const struct timeline *timeline)
+static const char *history(const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->queue_count; i++) {
+        if (timeline->queues[i].destroyed_line)
+            return " after a queue was destroyed";
+    }
+    return "";
+}
+
+static const char *activity(const struct timeline *timeline)
 {
     for (size_t i = 0; i < timeline->operation_count; i++) {
         const struct timeline_operation *operation = &timeline->operations[i];
@@ -153,15 +174,23 @@ static const char *circumstances(const struct timeline *timeline)
         if (!operation->end_line && operation->kind == OPERATION_FREE)
             return " while returning scratch";
     }
-    for (size_t i = 0; i < timeline->queue_count; i++) {
-        if (timeline->queues[i].destroyed_line)
-            return " after a queue was destroyed";
-    }
     for (size_t i = 0; i < timeline->limit_count; i++) {
         if (!timeline->limits[i].end_line)
             return " while the async limit was changing";
     }
     return "";
+}
+
+struct circumstances {
+    char text[96];
+};
+
+/* These keep a known crash apart from others. Any thread may have died, so both are given. */
+static struct circumstances circumstances(const struct timeline *timeline)
+{
+    struct circumstances both;
+    snprintf(both.text, sizeof both.text, "%s%s", history(timeline), activity(timeline));
+    return both;
 }
 
 /* With neither events nor a queue error, only the runtime's last words tell of a refusal. */
@@ -188,7 +217,7 @@ static void check_signal(struct trial *trial, const struct causes *causes)
 
     if (end->signal == SIGABRT && assertion)
         trial_find(trial, SYMPTOM_ASSERTION, launch, "the runtime failed an assertion%s: %s",
-                   circumstances(trial->timeline),
+                   circumstances(trial->timeline).text,
                    strstr(assertion, ": Assertion ") + strlen(": Assertion "));
     else if (end->signal == SIGABRT && fault)
         trial_find(trial, SYMPTOM_MEMORY_FAULT, launch, "%s", fault);
@@ -199,7 +228,7 @@ static void check_signal(struct trial *trial, const struct causes *causes)
                    signal);
     else
         trial_find(trial, end->signal == SIGABRT ? SYMPTOM_ABORT : SYMPTOM_CRASH, launch,
-                   "the process died%s: %s", circumstances(trial->timeline), signal);
+                   "the process died%s: %s", circumstances(trial->timeline).text, signal);
     free(assertion);
     free(fault);
 }
@@ -215,11 +244,11 @@ static void check_timeout(struct trial *trial, const struct causes *causes)
     else if (launch != NO_LAUNCH)
         trial_find(trial, SYMPTOM_HANG, launch,
                    "a launch neither completed nor failed: the deadline passed%s",
-                   circumstances(trial->timeline));
+                   circumstances(trial->timeline).text);
     else
         trial_find(trial, SYMPTOM_HANG, launch, "with no launch outstanding, the process hung%s",
                    all_steps_finished(trial->timeline) ? " after its last step"
-                                                       : circumstances(trial->timeline));
+                                                       : circumstances(trial->timeline).text);
 }
 
 void problems_check(struct trial *trial)

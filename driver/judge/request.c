@@ -2,6 +2,7 @@
 #include "driver/judge/request.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "common/size.h"
 #include "driver/model/arithmetic.h"
@@ -154,11 +155,42 @@ static void check_policy(struct trial *trial, const struct request *request,
     }
 }
 
+static bool case_took_memory(const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->memory_reading_count; i++) {
+        const char *label = timeline->memory_readings[i].label;
+        if (strcmp(label, "fill-memory") == 0 || strcmp(label, "allocate") == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A GPU that is too small for a case, or is in use by others, says nothing about the runtime. */
+static bool check_gpu_had_room(struct trial *trial, const struct request *request,
+                               const struct prediction *prediction,
+                               const struct timeline_operation *alloc, enum scratch_path path)
+{
+    size_t launch = trial_launch_of_dispatch(trial, request->dispatch);
+    unsigned expected = trial_expected_paths(trial, launch);
+    uint64_t free_bytes = saturating_add(alloc->free_bytes, alloc->failed ? 0 : alloc->bytes);
+    uint64_t needed = expected & PATH_BIT(PATH_PRIMARY) ? prediction->demand.retained_bytes
+                                                        : prediction->demand.use_once_bytes;
+    if (!alloc->has_free_bytes || !expected || (expected & PATH_BIT(path)) ||
+        request->beside_use_once || free_bytes >= needed || case_took_memory(trial->timeline))
+        return true;
+    trial_find(trial, SYMPTOM_DEVICE_OUT_OF_MEMORY, launch,
+               "the launch needs %s of scratch, and the GPU has only %s free",
+               size_format(needed).text, size_format(free_bytes).text);
+    return false;
+}
+
 enum scratch_path request_check(struct trial *trial, const struct request *request,
                                 const struct timeline_operation *alloc)
 {
     struct prediction prediction = predict(request);
     enum scratch_path path = path_taken(request, &prediction, alloc);
+    if (!check_gpu_had_room(trial, request, &prediction, alloc, path))
+        return path;
     if (path == PATH_REFUSED)
         check_refusal(trial, request, &prediction);
     else if (check_invariants(trial, request, &prediction.demand, alloc))

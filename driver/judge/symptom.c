@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 #include "driver/judge/symptom.h"
 
+#include "common/suggest.h"
+#include "driver/base/document.h"
+#include "driver/base/memory.h"
+
 /* Users' expectations and scripts hold these names, so none may change. */
 static const struct {
     const char *name;
     enum layer layer;
-} symptoms[SYMPTOM_COUNT] = {
+} symptoms[] = {
     [SYMPTOM_UNREADABLE_RECORD] = {"unreadable-record", LAYER_SETUP},
     [SYMPTOM_RECORD_CUT_OFF] = {"record-cut-off", LAYER_SETUP},
     [SYMPTOM_INTERRUPTED] = {"interrupted", LAYER_SETUP},
     [SYMPTOM_HOST_OUT_OF_MEMORY] = {"host-out-of-memory", LAYER_SETUP},
+    [SYMPTOM_DEVICE_OUT_OF_MEMORY] = {"device-out-of-memory", LAYER_SETUP},
     [SYMPTOM_UNSUPPORTED] = {"unsupported", LAYER_SETUP},
     [SYMPTOM_WORKER_BROKEN] = {"worker-broken", LAYER_SETUP},
     [SYMPTOM_TAP_NOT_LOADED] = {"tap-not-loaded", LAYER_SETUP},
@@ -62,6 +67,23 @@ static const struct {
 
     [SYMPTOM_PIN_CHANGED] = {"pin-changed", LAYER_EXPECTATION},
     [SYMPTOM_UNEXPECTED_PASS] = {"unexpected-pass", LAYER_EXPECTATION},
+
+    /* The worker and the simulator write these into the record. A test holds them to this list. */
+    [SYMPTOM_COUNT] = {"copy-corrupted", LAYER_DATA},
+    {"wave-size-too-small", LAYER_INVARIANT},
+    {"wave-size-mismatch", LAYER_INVARIANT},
+    {"descriptor-mismatch", LAYER_INVARIANT},
+    {"binding-unmapped", LAYER_INVARIANT},
+    {"uneven-wave-count", LAYER_INVARIANT},
+    {"too-few-slots", LAYER_INVARIANT},
+    {"cooperative-shortfall", LAYER_INVARIANT},
+    {"bindings-overlap", LAYER_INVARIANT},
+    {"released-in-use", LAYER_INVARIANT},
+    {"request-livelock", LAYER_INVARIANT},
+    {"request-unanswered", LAYER_INVARIANT},
+    {"outside-slot", LAYER_INVARIANT},
+    {"free-memory-overstated", LAYER_INVARIANT},
+    {"overallocation-granted", LAYER_INVARIANT},
 };
 
 const char *symptom_name(enum symptom symptom)
@@ -72,4 +94,18 @@ const char *symptom_name(enum symptom symptom)
 enum layer symptom_layer(enum symptom symptom)
 {
     return symptoms[symptom].layer;
+}
+
+const char *symptom_find(const char *name, enum layer *layer, struct error *error)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(symptoms); i++) {
+        *layer = symptoms[i].layer;
+        if (name_equals(name, symptoms[i].name))
+            return symptoms[i].name;
+        suggestion_offer(&suggestion, symptoms[i].name);
+    }
+    error_set(error, "no symptom is called '%s'", name);
+    suggestion_append(&suggestion, error);
+    return NULL;
 }

@@ -3,6 +3,7 @@
 #ifndef DRIVER_JUDGE_SYMPTOM_H
 #define DRIVER_JUDGE_SYMPTOM_H
 
+#include "common/error.h"
 #include "driver/judge/verdict.h"
 
 enum symptom {
@@ -10,6 +11,7 @@ enum symptom {
     SYMPTOM_RECORD_CUT_OFF,
     SYMPTOM_INTERRUPTED,
     SYMPTOM_HOST_OUT_OF_MEMORY,
+    SYMPTOM_DEVICE_OUT_OF_MEMORY,
     SYMPTOM_UNSUPPORTED,
     SYMPTOM_WORKER_BROKEN,
     SYMPTOM_TAP_NOT_LOADED,
@@ -68,5 +70,10 @@ enum symptom {
 
 const char *symptom_name(enum symptom symptom);
 enum layer symptom_layer(enum symptom symptom);
+/*
+ * The usual spelling of a symptom that the user typed, the simulator's and the worker's included.
+ * NULL if no finding can have that name.
+ */
+const char *symptom_find(const char *name, enum layer *layer, struct error *error);
 
 #endif

@@ -16,13 +16,6 @@ enum {
     RECENT_KERNELS = 64,
 };
 
-__attribute__((format(printf, 1, 0))) static char *format_list(const char *format,
-                                                               va_list arguments)
-{
-    char *text;
-    return memory_require(vasprintf(&text, format, arguments) < 0 ? NULL : text);
-}
-
 /* Only recent names are searched, to stay linear; a name kept twice does no harm. */
 static const char *keep_kernel_name(struct verdict *verdict, const char *name)
 {
@@ -144,7 +137,7 @@ struct finding *trial_find(struct trial *trial, enum symptom symptom, size_t lau
     if (finding) {
         va_list arguments;
         va_start(arguments, format);
-        finding->message = format_list(format, arguments);
+        finding->message = text_vformat(format, arguments);
         va_end(arguments);
     }
     return finding;
@@ -157,7 +150,7 @@ struct finding *trial_find_named(struct trial *trial, enum layer layer, const ch
     if (finding) {
         va_list arguments;
         va_start(arguments, format);
-        finding->message = format_list(format, arguments);
+        finding->message = text_vformat(format, arguments);
         va_end(arguments);
     }
     return finding;
@@ -169,7 +162,7 @@ void finding_expected(struct finding *finding, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    finding->expected = format_list(format, arguments);
+    finding->expected = text_vformat(format, arguments);
     va_end(arguments);
 }
 
@@ -179,7 +172,7 @@ void finding_observed(struct finding *finding, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    finding->observed = format_list(format, arguments);
+    finding->observed = text_vformat(format, arguments);
     va_end(arguments);
 }
 
@@ -195,7 +188,7 @@ void trial_note(struct trial *trial, const char *format, ...)
     struct verdict *verdict = trial->verdict;
     va_list arguments;
     va_start(arguments, format);
-    char *note = format_list(format, arguments);
+    char *note = text_vformat(format, arguments);
     va_end(arguments);
 
     bool wanted = verdict->note_count < MAX_NOTES;
@@ -241,6 +234,16 @@ unsigned trial_expected_paths(const struct trial *trial, size_t launch)
         !path_set_parse(trial->timeline->launches[launch].expect, &paths, &ignored))
         return 0;
     return paths;
+}
+
+const struct timeline_agent *agent_under_test(const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->agent_count; i++) {
+        if (timeline->agents[i].ordinal == timeline->header.agent ||
+            timeline->header.agent == TIMELINE_NONE)
+            return &timeline->agents[i];
+    }
+    return NULL;
 }
 
 struct scratch_settings process_settings(const struct timeline_process *process)

@@ -45,6 +45,8 @@ size_t trial_launch_of_problem(const struct trial *trial, const struct timeline_
 /* The paths that the case allows this launch, or 0 if it leaves them to the model. */
 unsigned trial_expected_paths(const struct trial *trial, size_t launch);
 
+/* The GPU under test, or NULL if the record does not show it. */
+const struct timeline_agent *agent_under_test(const struct timeline *timeline);
 struct scratch_settings process_settings(const struct timeline_process *process);
 bool problem_is_refusal(const struct timeline_problem *problem);
 

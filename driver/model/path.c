@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "common/suggest.h"
+#include "driver/base/document.h"
 
 static const char *const names[PATH_COUNT] = {
     [PATH_NONE] = "none",         [PATH_PRIMARY] = "primary",       [PATH_REUSED] = "reused",
@@ -25,14 +25,14 @@ bool path_parse(const char *name, enum scratch_path *path, struct error *error)
 {
     struct suggestion suggestion = {.typed = name};
     for (enum scratch_path known = 0; known < PATH_COUNT; known++) {
-        if (strcasecmp(name, names[known]) == 0) {
+        if (name_equals(name, names[known])) {
             *path = known;
             return true;
         }
         suggestion_offer(&suggestion, names[known]);
     }
     for (const char *const *alias = use_once_aliases; *alias; alias++) {
-        if (strcasecmp(name, *alias) == 0) {
+        if (name_equals(name, *alias)) {
             *path = PATH_USE_ONCE;
             return true;
         }

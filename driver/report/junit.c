@@ -56,7 +56,7 @@ static void write_unfinished(const struct results *results, FILE *stream)
 
 void results_write_junit(const struct results *results, FILE *stream)
 {
-    const struct tally tally = results_tally(results);
+    const struct status_tally tally = results_tally(results);
     const size_t unfinished = !results->complete;
     const size_t broken = tally.statuses[STATUS_BROKEN];
     double seconds = 0;

@@ -196,7 +196,7 @@ bool matrix_build(struct matrix *matrix, const struct results_list *inputs,
         add_runs(matrix, &inputs->items[i]);
     for (size_t i = 0; i < cell_count; i++) {
         if (matrix->cells[i].run_count)
-            tally_add(&matrix->tally, matrix->cells[i].runs[0].result);
+            status_tally_add(&matrix->tally, matrix->cells[i].runs[0].result);
         else
             matrix->missing_count++;
     }
@@ -235,7 +235,7 @@ bool cell_is_surprise(const struct matrix_cell *cell)
 
 char *matrix_describe(const struct matrix *matrix)
 {
-    char *counts = tally_describe(&matrix->tally);
+    char *counts = status_tally_describe(&matrix->tally);
     if (!matrix->missing_count)
         return counts;
     char *text = text_format("%s, %zu missing", counts, matrix->missing_count);
@@ -245,7 +245,7 @@ char *matrix_describe(const struct matrix *matrix)
 
 enum exit_code matrix_exit_code(const struct matrix *matrix)
 {
-    const enum exit_code code = tally_exit_code(&matrix->tally);
+    const enum exit_code code = status_tally_exit_code(&matrix->tally);
     const bool is_partial = matrix->missing_count || matrix->unfinished.count;
     return code == EXIT_PASSED && is_partial ? EXIT_FAILED : code;
 }

@@ -31,7 +31,7 @@ struct matrix {
     struct matrix_column *columns;
     size_t column_count;
     struct matrix_cell *cells;
-    struct tally tally; /* of cells */
+    struct status_tally tally; /* of cells */
     size_t missing_count;
     struct words unfinished; /* a line on each folder whose run did not finish */
 };

@@ -46,22 +46,22 @@ const char *result_headline(const struct result *result)
     return "";
 }
 
-void tally_add(struct tally *tally, const struct result *result)
+void status_tally_add(struct status_tally *tally, const struct result *result)
 {
     tally->statuses[result->status]++;
     tally->surprises += result_is_surprise(result);
     tally->total++;
 }
 
-struct tally results_tally(const struct results *results)
+struct status_tally results_tally(const struct results *results)
 {
-    struct tally tally = {0};
+    struct status_tally tally = {0};
     for (size_t i = 0; i < results->run_count; i++)
-        tally_add(&tally, &results->runs[i]);
+        status_tally_add(&tally, &results->runs[i]);
     return tally;
 }
 
-enum exit_code tally_exit_code(const struct tally *tally)
+enum exit_code status_tally_exit_code(const struct status_tally *tally)
 {
     if (tally->statuses[STATUS_BROKEN])
         return EXIT_BROKEN;
@@ -70,7 +70,7 @@ enum exit_code tally_exit_code(const struct tally *tally)
     return tally->total > tally->statuses[STATUS_SKIP] ? EXIT_PASSED : EXIT_NOTHING_RAN;
 }
 
-char *tally_describe(const struct tally *tally)
+char *status_tally_describe(const struct status_tally *tally)
 {
     struct words counts = {0};
     for (enum run_status status = 0; status < STATUS_COUNT; status++)

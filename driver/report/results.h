@@ -98,16 +98,16 @@ bool result_has_symptom(const struct result *result, const char *symptom);
 const char *result_headline(const struct result *result);
 
 /* Counts of runs, from which the exit code follows. */
-struct tally {
+struct status_tally {
     size_t statuses[STATUS_COUNT];
     size_t surprises;
     size_t total;
 };
 
-void tally_add(struct tally *tally, const struct result *result);
-struct tally results_tally(const struct results *results);
-enum exit_code tally_exit_code(const struct tally *tally);
+void status_tally_add(struct status_tally *tally, const struct result *result);
+struct status_tally results_tally(const struct results *results);
+enum exit_code status_tally_exit_code(const struct status_tally *tally);
 /* "12 pass, 1 fail". The caller frees it. */
-char *tally_describe(const struct tally *tally);
+char *status_tally_describe(const struct status_tally *tally);
 
 #endif

@@ -135,8 +135,8 @@ void terminal_print_summary(FILE *stream, const struct results *results)
         print_paths_reached(stream, results, results->gpus.items[i]);
     print_notes(stream, results);
 
-    const struct tally tally = results_tally(results);
-    char *counts = tally_describe(&tally);
+    const struct status_tally tally = results_tally(results);
+    char *counts = status_tally_describe(&tally);
     terminal_colour_printf(stream, tally.surprises ? COLOUR_RED : COLOUR_BOLD, "%s", counts);
     free(counts);
     if (results->run_count)

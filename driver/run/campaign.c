@@ -235,9 +235,10 @@ static void finish(struct campaign *campaign)
     if (!store_finish(&campaign->store, &outcome->error))
         stop(campaign, CAMPAIGN_STOPPED, EXIT_BROKEN);
 
-    const struct tally tally = results_tally(results);
+    const struct status_tally tally = results_tally(results);
     if (outcome->end == CAMPAIGN_FINISHED)
-        outcome->exit_code = campaign->has_invalid_case ? EXIT_BAD_INPUT : tally_exit_code(&tally);
+        outcome->exit_code =
+            campaign->has_invalid_case ? EXIT_BAD_INPUT : status_tally_exit_code(&tally);
 }
 
 static void conduct(struct campaign *campaign)

@@ -46,8 +46,13 @@ static void read_back_and_compare(const struct copies *copies, const void *from,
     char *message = text_format("byte %zu of %zu is wrong after %s", offset, copies->bytes, route);
     char *expected = text_format("0x%02x", copies->expected[offset]);
     char *observed = text_format("0x%02x", copies->observed[offset]);
-    facts_check_failed(
-        &(struct failed_check){"data", "copy-corrupted", message, expected, observed});
+    facts_check_failed(&(struct failed_check){
+        .layer = "data",
+        .symptom = "copy-corrupted",
+        .message = message,
+        .expected = expected,
+        .observed = observed,
+    });
     free(message);
     free(expected);
     free(observed);

@@ -111,6 +111,29 @@ static void trouble_with_the_host_is_broken_rather_than_failed(void **state)
     assert_contains(assert_finds(script_judge(), SYMPTOM_UNSUPPORTED)->message, "v_mfma");
 }
 
+static const struct verdict *judge_reduced_grant(const char *memory_label)
+{
+    script_begin((struct script_setup){0});
+    script_fact("memory", "'label':'%s','free_bytes':320000000", memory_label);
+    unsigned launch = script_submit(
+        (struct script_launch){.frame = 16016, .groups = 10000, .keys = "'expect':'use-once',"});
+    script_alloc_start(launch);
+    script_fact("event", "'queue':1,'operation':'alloc','edge':'end','index':0,'use_once':true,"
+                         "'bytes':319807488,'slots':3328,'free_bytes':1000000");
+    script_free(1, true);
+    script_complete(launch);
+    script_finish();
+    return script_judge();
+}
+
+static void a_gpu_without_room_is_broken_unless_the_case_filled_it(void **state)
+{
+    const struct verdict *verdict = judge_reduced_grant("measure-1-start");
+    assert_finds(verdict, SYMPTOM_DEVICE_OUT_OF_MEMORY);
+    assert_int_equal(verdict->status, STATUS_BROKEN);
+    assert_finds(judge_reduced_grant("fill-memory"), SYMPTOM_PATH_NOT_REACHED);
+}
+
 static void a_clean_exit_without_the_evidence_is_no_pass(void **state)
 {
     begin_with_one_launch();
@@ -165,6 +188,7 @@ int main(void)
         cmocka_unit_test(a_runtime_without_events_is_judged_on_data_and_says_so),
         cmocka_unit_test(no_tap_is_broken_unless_the_runtime_is_cuda),
         cmocka_unit_test(trouble_with_the_host_is_broken_rather_than_failed),
+        cmocka_unit_test(a_gpu_without_room_is_broken_unless_the_case_filled_it),
         cmocka_unit_test(a_clean_exit_without_the_evidence_is_no_pass),
         cmocka_unit_test(a_skip_carries_its_reason),
         cmocka_unit_test(a_record_that_cannot_be_read_is_broken),

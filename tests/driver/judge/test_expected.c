@@ -65,6 +65,8 @@ static void each_condition_narrows_a_known_failure(void **state)
     assert_string_equal(status_by(LISTED("known-failures", "assertions: no")), "xfail");
     assert_string_equal(status_by(LISTED("known-failures", "assertions: yes")), "fail");
     assert_string_equal(status_by(LISTED("known-failures", "simulated: yes")), "fail");
+    assert_string_equal(status_by(LISTED("known-failures", "uneven-engines: no")), "xfail");
+    assert_string_equal(status_by(LISTED("known-failures", "uneven-engines: yes")), "fail");
 
     write_run((struct script_setup){.gpu = "'target':'gfx90a','cus':112,'engines':8"}, SIGSEGV);
     assert_false(judge_by(LISTED("known-failures", ""), KNOWN_FAILURES_BY_CASE)->findings[0].known);
@@ -145,6 +147,8 @@ static void mistakes_are_named_with_their_line(void **state)
         {HEAD "flakes:\n  - {cases: a, symptom: crash}\n", "card.yaml:4"},
         {HEAD "flakes:\n  - {cases: a, symptom: [crash, hang], reason: x}\n", "one symptom"},
         {LISTED("flakes", "releases: 6.9"), "card.yaml:4: there is no policy for release '6.9'"},
+        {HEAD "flakes:\n  - {cases: a, symptom: crsh, reason: x}\n", "did you mean 'crash'"},
+        {LISTED("flakes", "gpus: [gfx90a, cart]"), "card.yaml:4: 'cart' is neither a target nor"},
         {"format: 1\ngpu: {target: mi210, cus: 104}\n", "not a target"},
         {"format: 1\n" PINS("64 reused"), "needs 'gpu'"},
         {HEAD PINS("64"), "card.yaml:8: '64' is not a frame, a path and a size"},

@@ -40,6 +40,13 @@ static void each_way_of_dying_has_its_own_symptom(void **state)
         assert_int_equal(assert_finds(judge(), rows[i].symptom)->launch, 0);
     }
 
+    script_alloc_start(begin_with_pending(SMALL_FRAME));
+    script_fact("queue-created", "'queue':9,'agent':0");
+    script_fact("queue-destroyed", "'queue':9,'edge':'end'");
+    script_die(SIGSEGV, "");
+    assert_contains(assert_finds(judge(), SYMPTOM_CRASH)->message,
+                    "after a queue was destroyed during a scratch request");
+
     script_complete(begin_with_pending(0));
     script_fact("finished", "'seq':0");
     script_die(SIGABRT, "");

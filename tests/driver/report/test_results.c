@@ -42,10 +42,10 @@ static void any_text_is_written_as_valid_json(void **state)
 
 static enum exit_code exit_code_of(enum run_status first, enum run_status second, bool listed)
 {
-    struct tally tally = {0};
-    tally_add(&tally, &(struct result){.status = first});
-    tally_add(&tally, &(struct result){.status = second, .listed = listed});
-    return tally_exit_code(&tally);
+    struct status_tally tally = {0};
+    status_tally_add(&tally, &(struct result){.status = first});
+    status_tally_add(&tally, &(struct result){.status = second, .listed = listed});
+    return status_tally_exit_code(&tally);
 }
 
 static void mixed_results_give_the_documented_exit_code(void **state)
