@@ -47,9 +47,14 @@ HOOK __tsan_default_options(void)
     return EXIT_CODE;
 }
 
-/* The runtime is not instrumented, so TSan cannot see how it orders its own accesses. */
+/*
+ * The runtime is not instrumented, so TSan cannot see how it orders its own accesses. Nor can it see
+ * the doorbells and signals that order a program's accesses with those of its kernels and copies.
+ */
 HOOK __tsan_default_suppressions(void)
 {
     return "called_from_lib:libamdhip64.so\n"
-           "called_from_lib:libhsa-runtime64.so\n";
+           "called_from_lib:libhsa-runtime64.so\n"
+           "race:^take_turn$\n"
+           "race:^copy_bytes$\n";
 }

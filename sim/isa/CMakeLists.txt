@@ -16,3 +16,10 @@ endforeach()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_options(sim_isa_avx2 PRIVATE -mavx2 $<$<C_COMPILER_ID:GNU>:-fpeel-loops>)
 endif()
+
+# The interpreter runs on one thread, and its accesses are a GPU's: see tests/sanitizer_defaults.c.
+if(SCRATCHCHECK_SANITIZERS MATCHES "thread")
+  foreach(target IN ITEMS sim_isa sim_isa_portable sim_isa_avx2)
+    target_compile_options(${target} PRIVATE -fno-sanitize=thread)
+  endforeach()
+endif()
