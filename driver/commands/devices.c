@@ -50,7 +50,7 @@ static int show_with_runtime(const struct run_settings *settings, const struct j
 {
     struct runtime runtime;
     struct error error;
-    if (!runtime_find(settings->rocm, settings->base_rocm, &runtime, &error))
+    if (!runtime_find_for_workers(settings, &runtime, &error))
         return command_fail(settings->rocm || settings->base_rocm ? EXIT_BAD_INPUT : EXIT_BROKEN,
                             &error);
     struct inventory_source source = {.settings = settings, .runtime = &runtime, .judge = judge};

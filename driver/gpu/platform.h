@@ -38,7 +38,7 @@ extern const struct platform platform_cuda;
 
 /* Whether AMD's kernel driver is there and not hidden, even if this user may not open it. */
 bool platform_rocm_is_available(void);
-/* Whether this is the optional CUDA build, on a machine with NVIDIA's driver. */
-bool platform_cuda_is_available(void);
+/* Whether this is the optional CUDA build, on a machine with NVIDIA's driver and not AMD's. */
+bool platform_is_cuda(void);
 
 #endif

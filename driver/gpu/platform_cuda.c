@@ -224,12 +224,12 @@ static void *share_host_memory(const struct agent *gpu, void *pages, size_t byte
     return shared ? address : NULL;
 }
 
-bool platform_cuda_is_available(void)
+bool platform_is_cuda(void)
 {
     char *path = fatbin_path();
     bool has_kernels = file_exists(path);
     free(path);
-    return has_kernels && dlopen(DRIVER_LIBRARY, RTLD_LAZY);
+    return has_kernels && !platform_rocm_is_available() && dlopen(DRIVER_LIBRARY, RTLD_LAZY);
 }
 
 const struct platform platform_cuda = {

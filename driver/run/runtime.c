@@ -8,6 +8,7 @@
 #include "driver/base/file.h"
 #include "driver/base/layout.h"
 #include "driver/base/memory.h"
+#include "driver/gpu/platform.h"
 
 #define HIP_LIBRARY "libamdhip64.so"
 #define HSA_LIBRARY "libhsa-runtime64.so"
@@ -191,13 +192,22 @@ bool runtime_find(const char *choice, const char *base, struct runtime *runtime,
     /* With a base, even a whole prefix gives only its ROCr. */
     const char *whole = base || !chosen.hip_library ? base : choice;
     const bool found = whole ? find_whole(whole, runtime, error) : find_default(runtime, error);
-    if (found && choice && strcmp(chosen.hsa_library, runtime->hsa_library) != 0) {
+    if (found && chosen.hsa_library && runtime->hsa_library &&
+        strcmp(chosen.hsa_library, runtime->hsa_library) != 0) {
         free(runtime->hsa_library);
         runtime->hsa_library = text_copy(chosen.hsa_library);
         runtime->lone_folder = folder_of(chosen.hsa_library);
     }
     runtime_free(&chosen);
     return found;
+}
+
+bool runtime_find_for_workers(const struct run_settings *settings, struct runtime *runtime,
+                              struct error *error)
+{
+    const bool wants_rocm = settings->sim || settings->rocm || settings->base_rocm;
+    return runtime_find(settings->rocm, settings->base_rocm, runtime, error) ||
+           (!wants_rocm && platform_is_cuda());
 }
 
 void runtime_free(struct runtime *runtime)

@@ -4,6 +4,7 @@
 #define DRIVER_RUN_RUNTIME_H
 
 #include "common/error.h"
+#include "driver/run/settings.h"
 
 /* All paths are absolute. */
 struct runtime {
@@ -20,6 +21,9 @@ struct runtime {
  */
 bool runtime_find(const char *choice, const char *base, struct runtime *runtime,
                   struct error *error);
+/* The same for the user's settings. An NVIDIA GPU needs no ROCm, and may get a runtime of NULLs. */
+bool runtime_find_for_workers(const struct run_settings *settings, struct runtime *runtime,
+                              struct error *error);
 void runtime_free(struct runtime *runtime);
 
 #endif

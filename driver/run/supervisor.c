@@ -74,7 +74,7 @@ static bool set_up(struct supervisor *supervisor, enum exit_code *why, struct er
         return error_prefix(error, "--sim: ");
     if (!settings->rocm && !settings->base_rocm)
         *why = EXIT_BROKEN;
-    return runtime_find(settings->rocm, settings->base_rocm, &supervisor->context.runtime, error);
+    return runtime_find_for_workers(settings, &supervisor->context.runtime, error);
 }
 
 struct supervisor *supervisor_open(const struct run_settings *settings, size_t max_workers,

@@ -91,12 +91,12 @@ static void record_device(const struct gpu *gpu)
 
 void gpus_open(void)
 {
-    bool only_nvidia = platform_cuda_is_available() && !platform_rocm_is_available();
-    platform = only_nvidia ? &platform_cuda : &platform_rocm;
+    platform = platform_is_cuda() ? &platform_cuda : &platform_rocm;
+    const char *hsa_path = platform->has_hsa ? required_variable(WORKER_HSA_VARIABLE) : NULL;
+    const char *hip_path = platform->has_hsa ? required_variable(WORKER_HIP_VARIABLE) : NULL;
 
     struct error error;
-    switch (platform->open(required_variable(WORKER_HSA_VARIABLE),
-                           required_variable(WORKER_HIP_VARIABLE), &agents, &error)) {
+    switch (platform->open(hsa_path, hip_path, &agents, &error)) {
     case PLATFORM_NO_GPU:
         worker_skip("%s", error.message);
     case PLATFORM_BROKEN:

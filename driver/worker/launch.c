@@ -102,6 +102,8 @@ struct launch *launch_create(const struct plan_step *step, const struct gpu *gpu
     const struct plan_launch *shape = &step->launch;
     if (shape->cooperative && !gpu->agent->can_cooperate)
         worker_skip("needs a GPU with cooperative queues");
+    if (shape->expect == PATH_BIT(PATH_REFUSED) && !platform->has_hsa)
+        worker_skip("needs ROCr, whose limits it is to exceed");
 
     struct launch *launch = memory_zeroed(1, sizeof *launch);
     launch->step = step;
