@@ -13,14 +13,14 @@ known-failures:
     message: after a queue was destroyed
     reason: &stale ROCr keeps destroyed queues in a list that a failing allocation walks.
 
-  - cases: pressure/reduced-occupancy
+  - cases: &reducing [pressure/reduced-occupancy, settings/unaligned-limit]
     gpus: &uneven-cards [mi250x, mi300a, mi300x]
     releases: [6.0, 6.1, 6.3, 6.4, 7.2]
     assertions: false
     simulated: true
     symptom: uneven-wave-count
     reason: &uneven ROCr lowers occupancy to a wave count that the engines cannot share equally.
-  - cases: pressure/reduced-occupancy
+  - cases: *reducing
     gpus: *uneven-cards
     releases: [6.0, 6.1, 6.3, 6.4, 7.2]
     assertions: true
@@ -72,13 +72,6 @@ known-failures:
     message: Asynchronous scratch reclaim capability not set
     reason: ROCr asserts that async reclaim has not been switched off.
 
-  - cases: reclaim/under-use-once-kernel
-    releases: [7.2]
-    assertions: true
-    symptom: assertion
-    message: "while returning scratch: `scratch.main_queue_base' failed"
-    reason: A reclaim releases use-once scratch, and the firmware's return releases it again.
-
   - cases: queues/created-without-reserve
     releases: [6.0, 6.1, 6.3, 6.4]
     symptom: call-failed
@@ -124,6 +117,18 @@ known-failures:
     reason: *no-room
 
 flakes:
+  - cases: reclaim/under-use-once-kernel
+    releases: [6.1, 6.3]
+    symptom: hang
+    message: after use-once scratch was reclaimed
+    reason: A reclaim clears the signal with which the firmware is returning use-once scratch.
+  - cases: reclaim/under-use-once-kernel
+    releases: [7.2]
+    assertions: true
+    symptom: assertion
+    message: "while returning scratch: `scratch.main_queue_base' failed"
+    reason: A reclaim releases use-once scratch, and the firmware's return releases it again.
+
   # What the freed queue holds decides how the use after free ends.
   - cases: pressure/failure-after-queue-destroyed
     releases: [6.1, 6.3, 6.4, 7.2]
@@ -133,13 +138,13 @@ flakes:
     reason: *stale
 
   # On a card that is not listed above, its numbers of CUs and engines decide.
-  - cases: pressure/reduced-occupancy
+  - cases: *reducing
     releases: [6.0, 6.1, 6.3, 6.4, 7.2]
     uneven-engines: true
     simulated: true
     symptom: uneven-wave-count
     reason: *uneven
-  - cases: pressure/reduced-occupancy
+  - cases: *reducing
     releases: [6.0, 6.1, 6.3, 6.4, 7.2]
     uneven-engines: true
     symptom: assertion

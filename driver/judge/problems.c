@@ -165,6 +165,25 @@ static const char *history(const struct timeline *timeline)
     return "";
 }
 
+/* Whether a queue's last two operations are a use-once grant and a reclaim, with no return. */
+static bool reclaim_overtook_return(const struct timeline *timeline)
+{
+    struct progress {
+        bool has_use_once, was_reclaimed;
+    } *queues = memory_zeroed(timeline->queue_count, sizeof *queues);
+    for (size_t i = 0; i < timeline->operation_count; i++) {
+        const struct timeline_operation *operation = &timeline->operations[i];
+        struct progress *queue = &queues[operation->queue];
+        queue->was_reclaimed = operation->kind == OPERATION_RECLAIM && queue->has_use_once;
+        queue->has_use_once = operation->kind == OPERATION_ALLOC && operation->use_once;
+    }
+    bool found = false;
+    for (size_t i = 0; i < timeline->queue_count; i++)
+        found |= queues[i].was_reclaimed;
+    free(queues);
+    return found;
+}
+
 static const char *activity(const struct timeline *timeline)
 {
     for (size_t i = 0; i < timeline->operation_count; i++) {
@@ -178,7 +197,7 @@ static const char *activity(const struct timeline *timeline)
         if (!timeline->limits[i].end_line)
             return " while the async limit was changing";
     }
-    return "";
+    return reclaim_overtook_return(timeline) ? " after use-once scratch was reclaimed" : "";
 }
 
 struct circumstances {

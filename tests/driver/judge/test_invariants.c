@@ -57,7 +57,14 @@ static void a_deadline_that_passes_is_a_hang(void **state)
 {
     begin_with_pending(0);
     script_fact("end", "'signal':9,'timed_out':true");
-    assert_finds(judge(), SYMPTOM_HANG);
+    assert_null(strstr(assert_finds(judge(), SYMPTOM_HANG)->message, "reclaimed"));
+
+    script_alloc(begin_with_pending(USE_ONCE_FRAME), true, USE_ONCE_BYTES, SLOTS);
+    script_event(1, "reclaim", "start", false);
+    script_event(1, "reclaim", "end", false);
+    script_fact("end", "'signal':9,'timed_out':true");
+    assert_contains(assert_finds(judge(), SYMPTOM_HANG)->message,
+                    "after use-once scratch was reclaimed");
 
     script_result(begin_with_pending(0));
     script_fact("settled", "'settled':false");
