@@ -116,7 +116,23 @@ known-failures:
     message: Could not allocate reserved memory
     reason: *no-room
 
+  - cases: pressure/refusal-then-destroy
+    releases: [7.2]
+    symptom: hang-after-refusal
+    reason: HIP no longer aborts on a queue error, and does not wake those who wait for the queue.
+
 flakes:
+  - cases: reclaim/limit-during-queue-creation
+    releases: [6.1, 6.3, 6.4, 7.2]
+    symptom: wrong-path
+    message: &creating its queue was created while the limit changed
+    reason: &missed A new queue reads the limit before it joins the list that a change walks.
+  - cases: reclaim/limit-during-queue-creation
+    releases: [6.1, 6.3, 6.4, 7.2]
+    symptom: wrong-size
+    message: *creating
+    reason: *missed
+
   - cases: reclaim/under-use-once-kernel
     releases: [6.1, 6.3]
     symptom: hang
@@ -127,7 +143,13 @@ flakes:
     assertions: true
     symptom: assertion
     message: "while returning scratch: `scratch.main_queue_base' failed"
-    reason: A reclaim releases use-once scratch, and the firmware's return releases it again.
+    reason: &twice A reclaim releases use-once scratch, and the firmware's return releases it again.
+  - cases: reclaim/under-use-once-kernel
+    releases: [7.2]
+    assertions: true
+    symptom: assertion
+    message: "during a reclaim: `scratch.main_queue_base' failed"
+    reason: *twice
 
   # What the freed queue holds decides how the use after free ends.
   - cases: pressure/failure-after-queue-destroyed
@@ -135,6 +157,11 @@ flakes:
     assertions: true
     symptom: assertion
     message: should support async scratch, but flag is not set
+    reason: *stale
+  - cases: pressure/failure-after-queue-destroyed
+    releases: [6.1, 6.3, 6.4, 7.2]
+    symptom: hang
+    message: with an event for a queue that is gone
     reason: *stale
 
   # On a card that is not listed above, its numbers of CUs and engines decide.

@@ -131,7 +131,9 @@ static hsa_status_t set_async_limit(hsa_agent_t agent, size_t bytes)
     struct fact fact;
     begin_limit_fact(&fact, agent, bytes, "start");
     record_write(record_from_environment(), &fact);
+    queues_limit_change_begins();
     const hsa_status_t status = next.hsa_amd_agent_set_async_scratch_limit(agent, bytes);
+    queues_limit_change_ended();
     begin_limit_fact(&fact, agent, bytes, "end");
     fact_number(&fact, "status", status);
     record_write(record_from_environment(), &fact);

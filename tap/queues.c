@@ -12,6 +12,7 @@ static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
 /* Newest first, so that a reused address finds the new queue. */
 static struct queue *newest;
 static uint32_t last_id;
+static atomic_uint limit_changes_begun, limit_changes_ended;
 static bool times_dispatches;
 
 static struct queue *find_locked(const hsa_queue_t *handle)
@@ -144,6 +145,8 @@ static void add_locked(struct queue *queue, hsa_queue_t *handle)
     fact_number(&fact, "frame", queue->frame);
     fact_flag(&fact, "cooperative", handle->type == HSA_QUEUE_TYPE_COOPERATIVE);
     fact_flag(&fact, "intercepted", queue->intercepted);
+    if (queue->limit_was_changing)
+        fact_flag(&fact, "limit_was_changing", true);
     record_write(record_from_environment(), &fact);
 }
 
@@ -165,6 +168,16 @@ static bool add(struct queue *queue, hsa_queue_t *handle)
     return is_new;
 }
 
+void queues_limit_change_begins(void)
+{
+    limit_changes_begun++;
+}
+
+void queues_limit_change_ended(void)
+{
+    limit_changes_ended++;
+}
+
 static hsa_status_t queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
                                  queue_error_callback on_error, void *error_context,
                                  uint32_t private_bytes, uint32_t group_bytes, hsa_queue_t **handle)
@@ -177,10 +190,12 @@ static hsa_status_t queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_typ
     queue->on_error = on_error;
     queue->error_context = error_context;
 
+    const unsigned ended_before = limit_changes_ended;
     /* No callback selects ROCr's own handler, which the tap has no way to call. */
     const hsa_status_t status =
         next.hsa_queue_create(agent, size, type, on_error ? report_error : NULL,
                               on_error ? queue : error_context, private_bytes, group_bytes, handle);
+    queue->limit_was_changing = limit_changes_begun != ended_before;
     if (status != HSA_STATUS_SUCCESS || !add(queue, *handle))
         free(queue);
     return status;

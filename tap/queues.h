@@ -21,7 +21,8 @@ struct queue {
     uint32_t frame; /* the private size that it was created with, or 0 */
     /* It is another tool's proxy: its indexes and scratch fields are not the hardware queue's. */
     bool intercepted;
-    unsigned users; /* every request for a cooperative queue gets the same one */
+    bool limit_was_changing; /* while the runtime created it */
+    unsigned users;          /* every request for a cooperative queue gets the same one */
     atomic_bool failed;
     queue_error_callback on_error;
     void *error_context;
@@ -35,6 +36,10 @@ struct queue {
 void queues_wrap(struct api *wrappers, bool with_dispatch_times);
 /* At shut-down, which takes with it the queues that the program has not destroyed. */
 void queues_forget(void);
+
+/* Called around each change of an async limit. */
+void queues_limit_change_begins(void);
+void queues_limit_change_ended(void);
 
 /* Both give NULL for a queue that is gone, or that was not made through the tap. */
 struct queue *queue_find(const hsa_queue_t *handle);

@@ -186,6 +186,12 @@ static bool reclaim_overtook_return(const struct timeline *timeline)
 
 static const char *activity(const struct timeline *timeline)
 {
+    if (timeline->stray_event_count)
+        return ", with an event for a queue that is gone";
+    for (size_t i = 0; i < timeline->operation_count; i++) {
+        if (!timeline->operations[i].end_line && timeline->operations[i].kind == OPERATION_RECLAIM)
+            return " during a reclaim";
+    }
     for (size_t i = 0; i < timeline->operation_count; i++) {
         const struct timeline_operation *operation = &timeline->operations[i];
         if (!operation->end_line && operation->kind == OPERATION_ALLOC)

@@ -52,8 +52,11 @@ static enum scratch_path path_taken(const struct request *request,
 }
 
 /* Said in a message, so that what follows from a known bug can be told from other findings. */
-static const char *reserve_remark(const struct request *request)
+static const char *remark(const struct trial *trial, const struct request *request)
 {
+    const struct timeline *timeline = trial->timeline;
+    if (timeline->queues[timeline->dispatches[request->dispatch].queue].limit_was_changing)
+        return " (its queue was created while the limit changed)";
     return request->rules->reserve_bytes % SCRATCH_PAGE_BYTES ? " (the reserve is not whole pages)"
                                                               : "";
 }
@@ -86,7 +89,7 @@ static void check_refusal(struct trial *trial, const struct request *request,
     } else if (!(prediction->allowed & PATH_BIT(PATH_REFUSED))) {
         finding = trial_find(trial, SYMPTOM_UNEXPECTED_REFUSAL, launch,
                              "a request for %s was refused although there was room for it%s",
-                             size_format(prediction->bound_bytes).text, reserve_remark(request));
+                             size_format(prediction->bound_bytes).text, remark(trial, request));
         expect_prediction(finding, prediction);
     } else if (expected && !(expected & PATH_BIT(PATH_REFUSED))) {
         finding = trial_find(trial, SYMPTOM_UNEXPECTED_REFUSAL, launch,
@@ -135,13 +138,13 @@ static void check_policy(struct trial *trial, const struct request *request,
     if (!(prediction->allowed & PATH_BIT(path))) {
         struct finding *finding =
             trial_find(trial, SYMPTOM_WRONG_PATH, launch, "by the policy of %s, %s%s", release,
-                       path_cause_text(prediction->cause), reserve_remark(request));
+                       path_cause_text(prediction->cause), remark(trial, request));
         expect_prediction(finding, prediction);
         finding_observed(finding, "%s, %" PRIu64 " bytes", path_name(path), alloc->bytes);
     } else if (!size_matches(request, prediction, path, alloc->bytes)) {
         finding_compare(trial_find(trial, SYMPTOM_WRONG_SIZE, launch,
-                                   "the %s grant is not of the size that the policy of %s gives",
-                                   path_name(path), release),
+                                   "the %s grant is not of the size that the policy of %s gives%s",
+                                   path_name(path), release, remark(trial, request)),
                         path == PATH_PRIMARY ? demand->retained_bytes : demand->use_once_bytes,
                         alloc->bytes, "bytes");
     } else if (alloc->slots != demand->slots) {

@@ -30,6 +30,7 @@ static void read_queue_created(struct reader *reader)
         .frame = field_number32(reader, "frame"),
         .cooperative = field_flag(reader, "cooperative"),
         .intercepted = field_flag(reader, "intercepted"),
+        .limit_was_changing = field_flag(reader, "limit_was_changing"),
         .created_line = reader->line,
         .error = TIMELINE_NONE,
     };

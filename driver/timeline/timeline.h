@@ -74,6 +74,7 @@ struct timeline_queue {
     uint32_t frame; /* asked for at its creation, which gets it scratch with no event */
     bool cooperative;
     bool intercepted; /* another tool rewrites its packets, so requests are joined by order */
+    bool limit_was_changing; /* while it was created */
     uint32_t created_line, destroyed_line;
     uint64_t destroyed_ns;
     uint32_t error; /* the problem that stopped it */

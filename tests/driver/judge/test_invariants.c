@@ -66,6 +66,11 @@ static void a_deadline_that_passes_is_a_hang(void **state)
     assert_contains(assert_finds(judge(), SYMPTOM_HANG)->message,
                     "after use-once scratch was reclaimed");
 
+    begin_with_pending(0);
+    script_event(0, "reclaim", "start", false);
+    script_fact("end", "'signal':9,'timed_out':true");
+    assert_contains(assert_finds(judge(), SYMPTOM_HANG)->message, "a queue that is gone");
+
     script_result(begin_with_pending(0));
     script_fact("settled", "'settled':false");
     assert_finds(finish_and_judge(), SYMPTOM_UNSETTLED);
