@@ -122,7 +122,7 @@ def test_text_stays_text_in_every_format(
     assert "script" not in page.tags
     assert "svg" in page.tags
     assert "</pre><script>alert(1)</script>" in page.text
-    assert all(link.startswith("#") for link in page.links)
+    assert page.links == ["#run-0-0", "#run-0-0", "#matrix"]
     for line in (tmp_path / "r.md").read_text().splitlines():
         assert not line.startswith("# y")
         assert line.startswith("    ") or "<script" not in line.replace("\\<", "")

@@ -9,7 +9,9 @@
 #include "driver/report/text.h"
 
 enum {
-    MAX_LAUNCH_ROWS = 24
+    MAX_LAUNCH_ROWS = 24,
+    MAX_LISTED_SURPRISES = 20,
+    MAX_UNFOLDED_COLUMNS = 6,
 };
 
 /* A run that holds no surprise is shown only while a cell's link points at it. */
@@ -24,7 +26,7 @@ static const char page_start[] =
     "table { border-collapse: collapse; }\n"
     "th, td { border: 1px solid var(--line); padding: 2px 10px; text-align: left; }\n"
     "thead th { position: sticky; top: 0; background: Canvas; }\n"
-    "tbody th { font-weight: normal; }\n"
+    "tbody th { font-weight: normal; white-space: nowrap; }\n"
     "small { display: block; font-weight: normal; opacity: .75; }\n"
     "td a { display: block; color: inherit; text-decoration: none; }\n"
     "td a:hover { text-decoration: underline; }\n"
@@ -130,20 +132,51 @@ static void write_section(const struct matrix *matrix, size_t row, size_t column
     fputs("</section>\n", stream);
 }
 
-void matrix_write_html(const struct matrix *matrix, FILE *stream)
+/* In a wide matrix the red cells can all be off the screen. */
+static void write_surprises(const struct matrix *matrix, FILE *stream)
 {
-    char *counts = matrix_describe(matrix);
-    fprintf(stream, "%s<h1>scratchcheck: %s</h1>\n<ul>\n", page_start, counts);
-    free(counts);
-    for (size_t i = 0; i < matrix->column_count; i++) {
-        fputs("<li>", stream);
-        markup_printf(stream, "%s: %s\n", matrix->columns[i].label, matrix->columns[i].description);
-    }
+    size_t count = 0;
+    fputs("<ul>\n", stream);
     for (size_t i = 0; i < matrix->unfinished.count; i++) {
         fputs("<li><b>Unfinished:</b> ", stream);
         markup_printf(stream, "%s\n", matrix->unfinished.items[i]);
     }
-    fputs("</ul>\n<p>Each cell leads to its run's launches and the scratch it held.</p>\n", stream);
+    for (size_t row = 0; row < matrix->cases.count; row++) {
+        for (size_t column = 0; column < matrix->column_count; column++) {
+            const struct matrix_cell *cell = matrix_cell(matrix, row, column);
+            if (!cell->run_count || !cell_is_surprise(cell) || count++ >= MAX_LISTED_SURPRISES)
+                continue;
+            fprintf(stream, "<li><b>%s</b> <a href=\"#run-%zu-%zu\">", cell_status(cell), row,
+                    column);
+            markup_printf(stream, "%s on %s", matrix->cases.items[row],
+                          matrix->columns[column].label);
+            fputs("</a>\n", stream);
+        }
+    }
+    if (count > MAX_LISTED_SURPRISES)
+        fprintf(stream, "<li>and %zu more\n", count - MAX_LISTED_SURPRISES);
+    fputs("</ul>\n", stream);
+}
+
+static void write_legend(const struct matrix *matrix, FILE *stream)
+{
+    fprintf(stream, "<details%s><summary>GPUs and runtimes</summary><ul>\n",
+            matrix->column_count <= MAX_UNFOLDED_COLUMNS ? " open" : "");
+    for (size_t i = 0; i < matrix->column_count; i++) {
+        fputs("<li>", stream);
+        markup_printf(stream, "%s: %s\n", matrix->columns[i].label, matrix->columns[i].description);
+    }
+    fputs("</ul></details>\n", stream);
+}
+
+void matrix_write_html(const struct matrix *matrix, FILE *stream)
+{
+    char *counts = matrix_describe(matrix);
+    fprintf(stream, "%s<h1>scratchcheck: %s</h1>\n", page_start, counts);
+    free(counts);
+    write_surprises(matrix, stream);
+    write_legend(matrix, stream);
+    fputs("<p>Each cell leads to its run's launches and the scratch it held.</p>\n", stream);
     write_table(matrix, stream);
     for (size_t row = 0; row < matrix->cases.count; row++)
         for (size_t column = 0; column < matrix->column_count; column++)
