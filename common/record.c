@@ -125,14 +125,33 @@ void fact_flag(struct fact *fact, const char *key, bool flag)
         append(fact, flag ? "true" : "false");
 }
 
+/* Asking the kernel for these costs half as much as the write itself. */
+static _Thread_local struct {
+    pid_t process, thread;
+} writer;
+
+static void forget_writer(void)
+{
+    writer.process = 0;
+}
+
+__attribute__((constructor)) static void forget_writer_at_fork(void)
+{
+    pthread_atfork(NULL, NULL, forget_writer);
+}
+
 static void append_trailer(struct record *record, struct fact *fact)
 {
+    if (!writer.process) {
+        writer.process = getpid();
+        writer.thread = gettid();
+    }
     if (fact->truncated)
         append(fact, ",\"truncated\":true");
     append(fact, ",\"pid\":");
-    append_number(fact, (uint64_t)getpid());
+    append_number(fact, (uint64_t)writer.process);
     append(fact, ",\"tid\":");
-    append_number(fact, (uint64_t)gettid());
+    append_number(fact, (uint64_t)writer.thread);
     append(fact, ",\"seq\":");
     append_number(fact, atomic_fetch_add(&record->sequence, 1));
     append(fact, ",\"ns\":");

@@ -27,6 +27,14 @@ known-failures:
     symptom: assertion
     message: Invalid scratch wave count
     reason: *uneven
+  # This release has 4 GiB of pool for all XCCs, so the large kernel is reduced on an empty GPU.
+  - cases: [grids/large, grids/large-every-word]
+    gpus: [mi300a, mi300x]
+    releases: [6.0]
+    assertions: false
+    simulated: true
+    symptom: uneven-wave-count
+    reason: *uneven
 
   - cases: boundaries/wide-wave-over-maximum
     gpus: &narrow-field [gfx10??, gfx11??]
