@@ -39,6 +39,7 @@ foreach(source IN LISTS fuzz_targets)
   if(SCRATCHCHECK_SANITIZERS MATCHES "fuzzer-no-link")
     add_executable(${target} "${source}")
     target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+    target_link_directories(${target} PRIVATE "${SCRATCHCHECK_TOOLS}/lib") # libFuzzer needs libstdc++
   else()
     add_library(${target} OBJECT "${source}")
   endif()
