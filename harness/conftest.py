@@ -3,9 +3,11 @@
 
 import os
 import shlex
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from textwrap import dedent
+from typing import Any
 
 import pytest
 from program import SOURCE_ROOT, Scratchcheck
@@ -20,6 +22,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--tier", default="quick", help="the cases to run (default: quick)")
     group.addoption("--require-gpu", action="store_true", help="fail, not skip, without a GPU")
     group.addoption("--out", help="keep the cases' results here, for 'scratchcheck report'")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(specs: list[Any]) -> None:
+    """Debian 12's execnet starts from a folder with accents only if it is told the interpreter."""
+    for spec in specs:
+        if spec.popen and not spec.python:
+            spec.python = shlex.quote(sys.executable)
 
 
 @pytest.fixture(scope="session")
