@@ -29,4 +29,4 @@ run:
 test:
 	$(build)
 	env ctest --preset test --parallel $(JOBS)
-	env python3 -m pytest --numprocesses $(JOBS)
+	env python3 -m pytest harness --numprocesses $(JOBS)
