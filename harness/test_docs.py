@@ -34,7 +34,8 @@ REWRITES = {
     r"scratchcheck run (--tier \w+ )?(?=--)": "scratchcheck run paths/displace ",
     r"pin --sim all": "pin paths/displace --sim mi210 --expected expected",
     r"pytest harness/test_cases.py": "pytest harness/test_cases.py -k displace",
-    # The stand-ins for the reader's files have code for one GPU, and counters for one trace.
+    # The stand-ins for the reader's files take arguments, and suit one GPU and one trace.
+    r"--its-option": "load=libkernels.so launch=256,4 sync",
     r"mi210,mi300x(?=.*libkernels.so)": "mi210",
     r"scratchcheck-trace(?= --counters)": "tests/fixtures/format-1/trace.jsonl",
 }
@@ -76,8 +77,7 @@ def lay_out_rocr_checkout(folder: Path, scratchcheck) -> None:
 
 def lay_out_readers_files(folder: Path, scratchcheck) -> None:
     tracer = Tracer(scratchcheck)
-    client = shlex.join(map(str, tracer.hip_command("launch=256,4 sync")))
-    write_script(folder / "my-program", f"#!/bin/sh\nexec {client}\n")
+    (folder / "my-program").symlink_to(tracer.clients / "hip-client")
     shutil.copy(tracer.clients / "gfx90a.co", folder / "libkernels.so")
     counters = SOURCE_ROOT / "tests/fuzz/seeds/rocprof_counters/counters.csv"
     shutil.copy(counters, folder / "1234_counter_collection.csv")

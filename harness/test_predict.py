@@ -145,6 +145,8 @@ def test_it_reads_a_library_that_clang_built(
     )
     if not found:
         pytest.skip("an installed tree has no compiler")
+    if not Path(found[1]).resolve().with_name("clang-offload-bundler").exists():
+        pytest.skip("this clang has no offload bundler")
     for name, words in (("few", 16), ("many", 1000)):
         source = KERNEL.replace("NAME", name).replace("WORDS", str(words))
         (tmp_path / f"{name}.hip").write_text(source)

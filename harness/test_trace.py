@@ -49,6 +49,14 @@ def test_a_mistake_is_named_before_anything_is_written(scratchcheck, arguments, 
     assert not list(scratchcheck.folder.iterdir())
 
 
+def test_a_runtime_with_its_own_loader_refuses_a_script(scratchcheck, fetched_rocm):
+    script = scratchcheck.folder / "script"
+    script.write_text("#!/bin/sh\n")
+    script.chmod(0o755)
+    options = ("--sim", "mi210", "--rocm", fetched_rocm("6.4.3"))
+    assert "is a script" in scratchcheck("trace", *options, script, code=BAD_INPUT).stderr
+
+
 def test_an_earlier_trace_is_kept(scratchcheck):
     scratchcheck("trace", "true")
     scratchcheck("trace", "false", code=1)
