@@ -48,8 +48,9 @@ HOOK __tsan_default_options(void)
 }
 
 /*
- * The runtime is not instrumented, so TSan cannot see how it orders its own accesses. Nor can it see
- * the doorbells and signals that order a program's accesses with those of its kernels and copies.
+ * The runtime is not instrumented, so TSan cannot see how it orders its own accesses. Nor can it
+ * see the doorbells and signals that order a program's accesses with those of its kernels and
+ * copies.
  */
 HOOK __tsan_default_suppressions(void)
 {
