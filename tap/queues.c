@@ -218,7 +218,9 @@ static hsa_status_t queue_destroy(hsa_queue_t *handle)
 {
     pthread_rwlock_wrlock(&lock);
     struct queue *queue = find_locked(handle);
-    const bool is_last_user = queue && queue->users && --queue->users == 0;
+    const bool is_last_user = queue && queue->users == 1;
+    if (queue && queue->users)
+        queue->users--;
     pthread_rwlock_unlock(&lock);
     if (!is_last_user)
         return next.hsa_queue_destroy(handle);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "driver/explain/explanation.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "driver/base/demangle.h"
@@ -81,6 +82,7 @@ static void count_launches(struct explanation *explanation)
     for (size_t i = 0; i < timeline->dispatch_count; i++) {
         const struct timeline_dispatch *dispatch = &timeline->dispatches[i];
         explanation->kernel_of_dispatch[i] = find_kernel(explanation, &index, dispatch);
+        assert(explanation->kernels);
         struct kernel_usage *kernel = &explanation->kernels[explanation->kernel_of_dispatch[i]];
         kernel->launches++;
         kernel->paths[dispatch->path]++;

@@ -27,7 +27,7 @@ static const char *const own_entries[] = {RECORDS_FOLDER, JUNIT_FILE, JOURNAL_FI
 static bool has_entry(const struct store *store, const char *name)
 {
     struct stat status;
-    return fstatat(store->lock, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    return store->lock >= 0 && fstatat(store->lock, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
 static bool lock_folder(struct store *store, const char *folder, enum exit_code *why,

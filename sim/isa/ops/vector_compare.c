@@ -22,7 +22,7 @@ static ALWAYS_INLINE uint64_t compare(const struct wave *wave, const struct oper
 /* Name, source, condition. The 64-bit conditions go by halves, which vectorises. */
 /* clang-format off */
 #define BY_HALVES(type, operator) \
-    ((a_high == b_high) & (a operator b)) | ((a_high != b_high) & ((type)a_high operator (type)b_high))
+    (((a_high == b_high) & (a operator b)) | ((a_high != b_high) & ((type)a_high operator (type)b_high)))
 
 #define INTEGER(X, name, operator) \
     X(name##_u32, "x1", a operator b) \
