@@ -19,6 +19,8 @@
     X(core, 6, hsa_agent_get_info)                                                                 \
     X(core, 7, hsa_queue_create)                                                                   \
     X(core, 9, hsa_queue_destroy)                                                                  \
+    X(core, 11, hsa_queue_load_read_index_scacquire)                                               \
+    X(core, 12, hsa_queue_load_read_index_relaxed)                                                 \
     X(core, 21, hsa_queue_add_write_index_scacq_screl)                                             \
     X(core, 22, hsa_queue_add_write_index_scacquire)                                               \
     X(core, 23, hsa_queue_add_write_index_relaxed)                                                 \

@@ -161,6 +161,28 @@ static void store_screlease(hsa_signal_t signal, hsa_signal_value_t value)
     next.hsa_signal_store_screlease(signal, value);
 }
 
+/*
+ * A thread that is slow to ring holds up the record, but not the firmware. A program reads this
+ * index before it reuses a slot, which is the last chance to record what the slot held.
+ */
+static uint64_t record_consumed(const hsa_queue_t *handle, uint64_t read_index)
+{
+    struct queue *queue = queue_find(handle);
+    if (queue && read_index)
+        packets_record_reached(queue, read_index - 1);
+    return read_index;
+}
+
+static uint64_t load_read_index_scacquire(const hsa_queue_t *handle)
+{
+    return record_consumed(handle, next.hsa_queue_load_read_index_scacquire(handle));
+}
+
+static uint64_t load_read_index_relaxed(const hsa_queue_t *handle)
+{
+    return record_consumed(handle, next.hsa_queue_load_read_index_relaxed(handle));
+}
+
 /* Notes who reserved the slots, since the thread that records a packet may be another one. */
 static uint64_t note_submitter(const hsa_queue_t *handle, uint64_t first, uint64_t count)
 {
@@ -198,8 +220,13 @@ void packets_wrap(struct api *wrappers, bool with_dispatch_times)
     times_dispatches = with_dispatch_times;
     wrappers->hsa_signal_store_relaxed = store_relaxed;
     wrappers->hsa_signal_store_screlease = store_screlease;
-    if (!with_dispatch_times)
+    /* With times, a ring waits for earlier packets instead, and that wait must not be entered here.
+     */
+    if (!with_dispatch_times) {
+        wrappers->hsa_queue_load_read_index_scacquire = load_read_index_scacquire;
+        wrappers->hsa_queue_load_read_index_relaxed = load_read_index_relaxed;
         return;
+    }
     wrappers->hsa_queue_add_write_index_scacq_screl = reserve_scacq_screl;
     wrappers->hsa_queue_add_write_index_scacquire = reserve_scacquire;
     wrappers->hsa_queue_add_write_index_relaxed = reserve_relaxed;
