@@ -129,13 +129,30 @@ known-failures:
     symptom: hang-after-refusal
     reason: HIP no longer aborts on a queue error, and does not wake those who wait for the queue.
 
+skips:
+  # Its symptoms cannot be listed: stress would then pass over wrong data and hangs of any cause.
+  - cases: reclaim/racing-limit
+    releases: [6.1, 6.3]
+    reason: No lock keeps a reclaim from freeing a new grant, which corrupts data or hangs.
+
 flakes:
-  - cases: reclaim/limit-during-queue-creation
+  - cases: reclaim/racing-limit
+    releases: [6.4, 7.2]
+    symptom: unexpected-refusal
+    message: no ALLOC had failed
+    reason: &granted A reclaim just after a grant makes the handler take the request for a failed one.
+  - cases: reclaim/racing-limit
+    releases: [6.4, 7.2]
+    symptom: queue-error
+    message: ran out of resources with no request for scratch
+    reason: *granted
+
+  - cases: [reclaim/limit-during-queue-creation, reclaim/racing-limit]
     releases: [6.1, 6.3, 6.4, 7.2]
     symptom: wrong-path
     message: &creating its queue was created while the limit changed
     reason: &missed A new queue reads the limit before it joins the list that a change walks.
-  - cases: reclaim/limit-during-queue-creation
+  - cases: [reclaim/limit-during-queue-creation, reclaim/racing-limit]
     releases: [6.1, 6.3, 6.4, 7.2]
     symptom: wrong-size
     message: *creating
@@ -146,13 +163,13 @@ flakes:
     symptom: hang
     message: after use-once scratch was reclaimed
     reason: A reclaim clears the signal with which the firmware is returning use-once scratch.
-  - cases: reclaim/under-use-once-kernel
+  - cases: [reclaim/under-use-once-kernel, reclaim/racing-limit]
     releases: [7.2]
     assertions: true
     symptom: assertion
     message: "while returning scratch: `scratch.main_queue_base' failed"
     reason: &twice A reclaim releases use-once scratch, and the firmware's return releases it again.
-  - cases: reclaim/under-use-once-kernel
+  - cases: [reclaim/under-use-once-kernel, reclaim/racing-limit]
     releases: [7.2]
     assertions: true
     symptom: assertion

@@ -25,6 +25,7 @@ NOT_RUN = {
     "export ": "each command has a shell of its own, with the program on its PATH",
     "git bisect start ": "test_bisect.py drives git; here the step is run alone",
     "scripts/": "they need the network, or take minutes",
+    "scratchcheck run reclaim/racing-limit ": "races decide how it ends",
     "rocprofv3 ": "it needs a card",
 }
 

@@ -256,6 +256,7 @@ static void take_refusal(struct replay *replay, const struct timeline_problem *p
     request.limit =
         (struct limit_range){request.rules->use_once_limit, request.rules->use_once_limit};
     request.beside_use_once = use_once_in_flight_elsewhere(replay, &request, problem->line);
+    request.lacks_failed_alloc = trial->timeline->processes[problem->process].has_events;
     request_check_refusal(trial, &request);
 
     size_t launch = trial_launch_of_dispatch(trial, problem->dispatch);

@@ -55,6 +55,8 @@ static enum scratch_path path_taken(const struct request *request,
 static const char *remark(const struct trial *trial, const struct request *request)
 {
     const struct timeline *timeline = trial->timeline;
+    if (request->lacks_failed_alloc)
+        return " (no ALLOC had failed)";
     if (timeline->queues[timeline->dispatches[request->dispatch].queue].limit_was_changing)
         return " (its queue was created while the limit changed)";
     return request->rules->reserve_bytes % SCRATCH_PAGE_BYTES ? " (the reserve is not whole pages)"
