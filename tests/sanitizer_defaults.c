@@ -17,10 +17,12 @@ HOOK __tsan_default_suppressions(void);
 /*
  * The simulator and the tap are preloaded, so they come before ASan's own library. The runtime's
  * LLVM replaces a thread's signal stack, which ASan would then try to unmap.
+ * GCC 12's ASan guesses the bounds of a loaded library's thread-local block from its address, and
+ * its leak check crashes on a wrong guess.
  */
 HOOK __asan_default_options(void)
 {
-    return EXIT_CODE ":verify_asan_link_order=0:use_sigaltstack=0";
+    return EXIT_CODE ":verify_asan_link_order=0:use_sigaltstack=0:intercept_tls_get_addr=0";
 }
 
 HOOK __lsan_default_options(void)
