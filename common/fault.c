@@ -33,6 +33,8 @@ static const struct fault_info faults[FAULT_COUNT] = {
                           FAULT_BY_SIMULATOR},
     [FAULT_FAIL_QUEUE] = {"fail-queue", "the driver refuses every compute queue after the second",
                           FAULT_BY_SIMULATOR},
+    [FAULT_OVERCOMMIT] = {"overcommit", "the driver grants more VRAM than is left",
+                          FAULT_BY_SIMULATOR},
 };
 
 const struct fault_info *fault_describe(enum fault fault)

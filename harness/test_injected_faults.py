@@ -62,6 +62,7 @@ def test_the_kernels_catch_corruption_without_guards(
         ("leak-binding", NEIGHBOURS, "use-once-not-returned"),
         ("fail-alloc", "sequences/primary-then-use-once", "unexpected-refusal"),
         ("fail-queue", "queues/shared-by-streams", "call-failed"),
+        ("overcommit", "pressure/failure-after-queue-destroyed", "overallocation-granted"),
     ],
 )
 def test_a_fault_gets_its_finding(

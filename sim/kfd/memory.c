@@ -32,6 +32,7 @@ struct memory {
     size_t count;
     size_t capacity;
     uint64_t vram_used[MACHINE_MAX_GPUS];
+    bool overcommits;
     uint64_t resident_scratch_pages;
 };
 
@@ -154,7 +155,7 @@ int memory_allocate(struct memory *memory, unsigned gpu, struct kfd_alloc_memory
         memory->buffers[position].address < buffer.address + buffer.bytes)
         return EINVAL;
     if (buffer.flags & KFD_MEMORY_VRAM) {
-        if (buffer.bytes > memory_vram_left(memory, gpu))
+        if (buffer.bytes > memory_vram_left(memory, gpu) && !memory->overcommits)
             return ENOMEM;
         memory->vram_used[gpu] += buffer.bytes;
     }
@@ -203,7 +204,13 @@ int memory_set_mapped(struct memory *memory, uint64_t handle, unsigned gpu, bool
 
 uint64_t memory_vram_left(const struct memory *memory, unsigned gpu)
 {
-    return memory->machine->gpus[gpu].vram_bytes - memory->vram_used[gpu];
+    const uint64_t all = memory->machine->gpus[gpu].vram_bytes;
+    return all > memory->vram_used[gpu] ? all - memory->vram_used[gpu] : 0;
+}
+
+void memory_allow_overcommit(struct memory *memory)
+{
+    memory->overcommits = true;
 }
 
 uint64_t memory_doorbell_offset(unsigned gpu, unsigned doorbell)

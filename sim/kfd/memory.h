@@ -22,6 +22,8 @@ int memory_allocate(struct memory *memory, unsigned gpu, struct kfd_alloc_memory
 int memory_free(struct memory *memory, uint64_t handle);
 int memory_set_mapped(struct memory *memory, uint64_t handle, unsigned gpu, bool mapped);
 uint64_t memory_vram_left(const struct memory *memory, unsigned gpu);
+/* An injected fault: no request for VRAM is refused from here on. */
+void memory_allow_overcommit(struct memory *memory);
 
 /* A doorbell's place in the file, and the device's view of it. */
 uint64_t memory_doorbell_offset(unsigned gpu, unsigned doorbell);

@@ -59,6 +59,8 @@ static struct amdkfd *create_amdkfd(void)
     struct amdkfd *kfd = require_memory(calloc(1, sizeof *kfd));
     kfd->settings = amdkfd_settings();
     kfd->memory = memory_create(kfd->settings->machine);
+    if (kfd->settings->fault == FAULT_OVERCOMMIT)
+        memory_allow_overcommit(kfd->memory);
     kfd->events = events_create();
     kfd->processor = processor_create(kfd->settings, kfd->memory, kfd->events);
     fstat(memory_file(kfd->memory), &kfd->file);
