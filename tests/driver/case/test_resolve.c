@@ -94,6 +94,7 @@ static void a_case_that_does_not_apply_is_skipped_with_the_reason(void **state)
         {"steps: [create-stream: {stream: a, cus: 105}]", "105 CUs"},
         {"needs: {target: gfx1030}\nsteps: [sync]", "gfx1030"},
         {"needs: {gpus: 2}\nsteps: [sync]", "2 GPUs"},
+        {"needs: {max-vram: 1GiB}\nsteps: [sync]", "of VRAM or less"},
         {"needs: {events: false}\nsteps: [sync]", "without scratch events"},
         {"sim: {inject: fail-queue}\nsteps: [sync]", "only the simulator"},
     };
