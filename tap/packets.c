@@ -220,8 +220,7 @@ void packets_wrap(struct api *wrappers, bool with_dispatch_times)
     times_dispatches = with_dispatch_times;
     wrappers->hsa_signal_store_relaxed = store_relaxed;
     wrappers->hsa_signal_store_screlease = store_screlease;
-    /* With times, a ring waits for earlier packets instead, and that wait must not be entered here.
-     */
+    /* With times, a ring waits for earlier packets instead. Reading an index must never wait. */
     if (!with_dispatch_times) {
         wrappers->hsa_queue_load_read_index_scacquire = load_read_index_scacquire;
         wrappers->hsa_queue_load_read_index_relaxed = load_read_index_relaxed;
