@@ -158,6 +158,12 @@ flakes:
     message: *creating
     reason: *missed
 
+  - cases: reclaim/queue-creation-during-reclaim
+    releases: [6.1, 6.3, 6.4, 7.2]
+    symptom: crash
+    message: while the async limit was changing and a queue was created
+    reason: A new queue moves the list of queues while a change of the limit is walking it.
+
   - cases: reclaim/under-use-once-kernel
     releases: [6.1, 6.3]
     symptom: hang

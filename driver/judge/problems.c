@@ -184,6 +184,15 @@ static bool reclaim_overtook_return(const struct timeline *timeline)
     return found;
 }
 
+static bool queue_was_created_after(const struct timeline *timeline, uint32_t line)
+{
+    for (size_t i = 0; i < timeline->queue_count; i++) {
+        if (timeline->queues[i].created_line > line)
+            return true;
+    }
+    return false;
+}
+
 static const char *activity(const struct timeline *timeline)
 {
     if (timeline->stray_event_count)
@@ -200,8 +209,11 @@ static const char *activity(const struct timeline *timeline)
             return " while returning scratch";
     }
     for (size_t i = 0; i < timeline->limit_count; i++) {
-        if (!timeline->limits[i].end_line)
-            return " while the async limit was changing";
+        const struct timeline_limit *limit = &timeline->limits[i];
+        if (!limit->end_line)
+            return queue_was_created_after(timeline, limit->start_line)
+                       ? " while the async limit was changing and a queue was created"
+                       : " while the async limit was changing";
     }
     return reclaim_overtook_return(timeline) ? " after use-once scratch was reclaimed" : "";
 }

@@ -78,12 +78,30 @@ static void a_refusal_says_if_no_allocation_had_failed(void **state)
     assert_false(says(SYMPTOM_UNEXPECTED_REFUSAL, remark));
 }
 
+static void crash_during_limit_change(bool creates_queue)
+{
+    script_begin((struct script_setup){.version = ROCM_6_4, .gpu = MI300X});
+    script_fact("async-limit", "'agent':0,'bytes':0,'edge':'start'");
+    if (creates_queue)
+        script_fact("queue-created", "'queue':%d,'agent':0,'address':%d", NEW_QUEUE, NEW_QUEUE);
+    script_die(SIGSEGV, "");
+}
+
+static void a_crash_names_a_queue_that_was_created_during_a_limit_change(void **state)
+{
+    crash_during_limit_change(true);
+    assert_true(says(SYMPTOM_CRASH, "while the async limit was changing and a queue was created"));
+    crash_during_limit_change(false);
+    assert_true(says(SYMPTOM_CRASH, "while the async limit was changing:"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_call_names_a_reserve_that_cannot_fit),
         cmocka_unit_test(a_wrong_path_names_a_limit_that_changed_under_its_queue),
         cmocka_unit_test(a_refusal_says_if_no_allocation_had_failed),
+        cmocka_unit_test(a_crash_names_a_queue_that_was_created_during_a_limit_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
