@@ -138,19 +138,24 @@ void script_refuse(unsigned launch)
                 QUEUE_STATUS_OUT_OF_RESOURCES);
 }
 
+void script_grant(struct script_launch shape, bool use_once, uint64_t bytes, unsigned slots)
+{
+    unsigned launch = script_submit(shape);
+    script_alloc(launch, use_once, bytes, slots);
+    if (use_once)
+        script_free(script.launches[launch].queue, true);
+    script_complete(launch);
+}
+
 void script_primary(unsigned queue, unsigned frame, uint64_t bytes)
 {
-    unsigned launch = script_submit((struct script_launch){queue, frame, .groups = 8});
-    script_alloc(launch, false, bytes, SLOTS);
-    script_complete(launch);
+    script_grant((struct script_launch){queue, frame, .groups = 8}, false, bytes, SLOTS);
 }
 
 void script_use_once(unsigned queue)
 {
-    unsigned launch = script_submit((struct script_launch){queue, USE_ONCE_FRAME, .groups = 1});
-    script_alloc(launch, true, USE_ONCE_BYTES, SLOTS);
-    script_free(queue, true);
-    script_complete(launch);
+    script_grant((struct script_launch){queue, USE_ONCE_FRAME, .groups = 1}, true, USE_ONCE_BYTES,
+                 SLOTS);
 }
 
 void script_finish(void)

@@ -62,6 +62,8 @@ void script_free(unsigned queue, bool use_once);
 /* The failed ALLOC, and the queue's error. */
 void script_refuse(unsigned launch);
 
+/* A whole launch that gets this grant, and returns it if it is use-once. */
+void script_grant(struct script_launch shape, bool use_once, uint64_t bytes, unsigned slots);
 /* Whole launches that behave. */
 void script_primary(unsigned queue, unsigned frame, uint64_t bytes);
 void script_use_once(unsigned queue);

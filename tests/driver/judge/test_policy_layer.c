@@ -21,11 +21,7 @@ static const struct verdict *finish_and_judge(void)
 static const struct verdict *judge_one_grant(struct script_launch shape, bool use_once,
                                              uint64_t bytes, unsigned slots)
 {
-    unsigned launch = script_submit(shape);
-    script_alloc(launch, use_once, bytes, slots);
-    if (use_once)
-        script_free(shape.queue ? shape.queue : 1, true);
-    script_complete(launch);
+    script_grant(shape, use_once, bytes, slots);
     return finish_and_judge();
 }
 

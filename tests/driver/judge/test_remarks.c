@@ -45,10 +45,8 @@ static void grant_small_frame_once(bool limit_was_changing)
     script_begin((struct script_setup){0});
     script_fact("queue-created", "'queue':%d,'agent':0,'address':%d,'limit_was_changing':%s",
                 NEW_QUEUE, NEW_QUEUE, limit_was_changing ? "true" : "false");
-    unsigned launch = script_submit((struct script_launch){NEW_QUEUE, SMALL_FRAME, .groups = 1});
-    script_alloc(launch, true, SMALL_USE_ONCE_BYTES, SLOTS);
-    script_free(NEW_QUEUE, true);
-    script_complete(launch);
+    script_grant((struct script_launch){NEW_QUEUE, SMALL_FRAME, .groups = 1}, true,
+                 SMALL_USE_ONCE_BYTES, SLOTS);
     script_finish();
 }
 
