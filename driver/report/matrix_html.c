@@ -144,7 +144,7 @@ static void write_surprises(const struct matrix *matrix, FILE *stream)
     for (size_t row = 0; row < matrix->cases.count; row++) {
         for (size_t column = 0; column < matrix->column_count; column++) {
             const struct matrix_cell *cell = matrix_cell(matrix, row, column);
-            if (!cell->run_count || !cell_is_surprise(cell) || count++ >= MAX_LISTED_SURPRISES)
+            if (!cell_is_surprise(cell) || count++ >= MAX_LISTED_SURPRISES)
                 continue;
             fprintf(stream, "<li><b>%s</b> <a href=\"#run-%zu-%zu\">", cell_status(cell), row,
                     column);
