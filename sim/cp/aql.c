@@ -279,16 +279,6 @@ static void check_still_bound(struct aql_queue *queue)
                          queue->binding.base);
 }
 
-static struct isa *interpreter(struct gpu *gpu)
-{
-    struct error error;
-    if (!gpu->isa)
-        gpu->isa = isa_create(gpu->target.name, &error);
-    if (!gpu->isa)
-        report_broken("%s", error.message);
-    return gpu->isa;
-}
-
 static bool start_kernel(struct aql_queue *queue)
 {
     struct gpu *gpu = queue->common.gpu;
@@ -307,8 +297,10 @@ static bool start_kernel(struct aql_queue *queue)
         finish_kernel(queue);
         return true;
     }
+    if (!gpu->programs)
+        gpu->programs = programs_create(gpu->target.name);
     queue->dispatch = dispatch_create(kernel, &queue->binding, &queue->common.mask,
-                                      interpreter(gpu), queue->common.cooperative);
+                                      queue->common.cooperative);
     queue->release_reported = false;
     queue->phase = PHASE_RUN;
     return true;

@@ -101,7 +101,7 @@ static void interrupt(void *context, uint32_t event_id)
 }
 
 struct dispatch *dispatch_create(struct kernel *kernel, const struct binding *binding,
-                                 const struct cu_mask *mask, struct isa *isa, bool cooperative)
+                                 const struct cu_mask *mask, bool cooperative)
 {
     struct dispatch *dispatch = require_memory(malloc(sizeof *dispatch));
     *dispatch = (struct dispatch){
@@ -123,10 +123,7 @@ struct dispatch *dispatch_create(struct kernel *kernel, const struct binding *bi
         .private_aperture = KFD_SCRATCH_APERTURE,
         .shared_aperture = KFD_LDS_APERTURE,
     };
-    struct error error;
-    dispatch->program = program_create(isa, &setup, &error);
-    if (!dispatch->program)
-        report_broken("%s", error.message);
+    dispatch->program = programs_take(kernel->gpu->programs, kernel->packet.kernel_object, &setup);
     return dispatch;
 }
 
@@ -157,7 +154,7 @@ void dispatch_destroy(struct dispatch *dispatch)
     list_move(&dispatch->active, &dispatch->parked);
     while (dispatch->active.count)
         end_wave(dispatch, list_pop(&dispatch->active));
-    program_destroy(dispatch->program);
+    programs_give_back(dispatch->kernel->gpu->programs, dispatch->kernel->packet.kernel_object, dispatch->program);
     slots_destroy(dispatch->slots);
     ring_close(&dispatch->ring);
     free(dispatch);

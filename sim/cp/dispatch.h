@@ -16,7 +16,7 @@ struct dispatch;
 
 /* `binding` is empty for a kernel without scratch. The kernel must outlive the dispatch. */
 struct dispatch *dispatch_create(struct kernel *kernel, const struct binding *binding,
-                                 const struct cu_mask *mask, struct isa *isa, bool cooperative);
+                                 const struct cu_mask *mask, bool cooperative);
 /* Ends the waves that are left. */
 void dispatch_destroy(struct dispatch *dispatch);
 

@@ -5,6 +5,7 @@
 
 #include "sim/base/settings.h"
 #include "sim/cp/abi.h"
+#include "sim/cp/programs.h"
 #include "sim/kfd/events.h"
 #include "sim/kfd/memory.h"
 
@@ -28,7 +29,7 @@ struct gpu {
     const struct settings *settings;
     struct memory *memory;
     struct events *events;
-    struct isa *isa;           /* made for the first kernel */
+    struct programs *programs;           /* made for the first kernel */
     uint64_t use_once_busy_ns; /* when a kernel last ran on use-once scratch */
 };
 

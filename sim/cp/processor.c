@@ -62,8 +62,8 @@ void processor_destroy(struct processor *processor)
     if (processor->has_thread)
         pthread_join(processor->thread, NULL);
     for (size_t i = 0; i < processor->gpu_count; i++)
-        if (processor->gpus[i].isa)
-            isa_destroy(processor->gpus[i].isa);
+        if (processor->gpus[i].programs)
+            programs_destroy(processor->gpus[i].programs);
     pthread_cond_destroy(&processor->wake);
     pthread_mutex_destroy(&processor->lock);
     free(processor);

@@ -12,6 +12,15 @@ static enum host_variant best_variant(void)
     return HOST_PORTABLE;
 }
 
+static void adopt_setup(struct program *program, const struct program_setup *setup)
+{
+    program->setup = *setup;
+    /* From gfx90a on, the descriptor's count includes the accumulation registers. */
+    if (setup->vgprs > MAX_VGPRS)
+        program->setup.vgprs = MAX_VGPRS;
+    program->variant = setup->portable ? HOST_PORTABLE : best_variant();
+}
+
 struct program *program_create(struct isa *isa, const struct program_setup *setup,
                                struct error *error)
 {
@@ -26,23 +35,38 @@ struct program *program_create(struct isa *isa, const struct program_setup *setu
         return NULL;
     }
     program->isa = isa;
-    program->setup = *setup;
-    /* From gfx90a on, the descriptor's count includes the accumulation registers. */
-    if (setup->vgprs > MAX_VGPRS)
-        program->setup.vgprs = MAX_VGPRS;
-    program->variant = setup->portable ? HOST_PORTABLE : best_variant();
+    adopt_setup(program, setup);
     return program;
+}
+
+static bool is_still_there(struct program *program, const struct step *step)
+{
+    const struct encoding *encoding = step->encoding;
+    const uint8_t *code = program_memory(program, step->address, encoding->bytes, false);
+    return code && memcmp(code, encoding->code, encoding->bytes) == 0;
+}
+
+bool program_restart(struct program *program, const struct program_setup *setup)
+{
+    const struct program_setup before = program->setup;
+    adopt_setup(program, setup);
+    program->counters = (struct program_counters){0};
+    program->grid_barriers_passed = program->waves_at_grid_barrier = 0;
+    memset(program->spans, 0, sizeof program->spans);
+    bool fits = program->setup.vgprs == before.vgprs && setup->lanes == before.lanes &&
+                setup->portable == before.portable;
+    for (const struct step *step = program->newest; fits && step; step = step->older)
+        fits = is_still_there(program, step);
+    return fits;
 }
 
 void program_destroy(struct program *program)
 {
     if (!program)
         return;
-    for (size_t bucket = 0; bucket < STEP_BUCKETS; bucket++) {
-        for (struct step *step = program->buckets[bucket], *next; step; step = next) {
-            next = step->next_in_bucket;
-            free(step);
-        }
+    for (struct step *step = program->newest, *older; step; step = older) {
+        older = step->older;
+        free(step);
     }
     free(program);
 }
@@ -175,13 +199,14 @@ struct step *program_find_step(struct wave *wave)
     *step = (struct step){.address = wave->pc,
                           .end = wave->pc + encoding->bytes,
                           .encoding = encoding,
-                          .next_in_bucket = *bucket};
+                          .next_in_bucket = *bucket,
+.older = program->newest};
     if (!link_step(program, step)) {
         wave_fail(wave, WAVE_FAULT_ILLEGAL, "'%s' needs more than the kernel's %u vector registers",
                   encoding->text, program->setup.vgprs);
         free(step);
         return NULL;
     }
-    *bucket = step;
+    *bucket = program->newest = step;
     return step;
 }

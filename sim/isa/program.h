@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A dispatch's instructions by address, and its view of memory. */
+/* A kernel's instructions by address, and a dispatch's view of memory. */
 #ifndef SIM_ISA_PROGRAM_H
 #define SIM_ISA_PROGRAM_H
 
@@ -22,6 +22,7 @@ struct step {
     struct instruction parts[MAX_PARTS];
     const struct encoding *encoding;
     struct step *next_in_bucket;
+    struct step *older;
 };
 
 struct program {
@@ -32,6 +33,7 @@ struct program {
     uint64_t grid_barriers_passed;
     uint32_t waves_at_grid_barrier;
     struct memory_span spans[CACHED_SPANS]; /* most recent first */
+    struct step *newest;
     struct step *buckets[STEP_BUCKETS];
 };
 

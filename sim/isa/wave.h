@@ -4,7 +4,7 @@
  *
  *   isa      one per GPU, shared by all threads. It knows instructions by their encoding and not by
  *            their address, so loading other code needs no flush.
- *   program  one per dispatch. It and its waves belong to one thread at a time.
+ *   program  serves one dispatch at a time. It and its waves belong to one thread at a time.
  *   wave     registers and a program counter.
  */
 #ifndef SIM_ISA_WAVE_H
@@ -61,6 +61,11 @@ struct program_counters {
 
 struct program *program_create(struct isa *isa, const struct program_setup *setup,
                                struct error *error);
+/*
+ * Readies a program that has no waves for another dispatch, with the instructions that it has
+ * linked. False if the setup has other registers, or memory no longer holds those instructions.
+ */
+bool program_restart(struct program *program, const struct program_setup *setup);
 /* Destroy its waves first. */
 void program_destroy(struct program *program);
 /* Summed over all of its waves so far. */

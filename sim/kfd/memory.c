@@ -37,7 +37,7 @@ struct memory {
     uint64_t vram_used[MACHINE_MAX_GPUS];
     uint64_t unplaced_bytes;
     bool overcommits;
-    uint64_t resident_scratch_pages;
+    struct scratch_stock scratch;
 };
 
 static uint8_t *map_file(const struct memory *memory, uint64_t offset, uint64_t bytes)
@@ -79,6 +79,7 @@ void memory_destroy(struct memory *memory)
 {
     while (memory->count)
         memory_free(memory, memory->buffers[memory->count - 1].address);
+    scratch_stock_free(&memory->scratch);
     munmap(memory->doorbells, all_doorbell_bytes(memory));
     close(memory->file);
     free(memory->buffers);
@@ -221,10 +222,8 @@ int memory_free(struct memory *memory, uint64_t handle)
         return EINVAL;
     if (takes_vram(memory, buffer) && !buffer->is_imported)
         memory->vram_used[buffer->gpu] -= buffer->bytes;
-    if (buffer->scratch) {
-        memory->resident_scratch_pages -= buffer->scratch->resident_count;
+    if (buffer->scratch)
         scratch_pages_destroy(buffer->scratch);
-    }
     if (buffer->host && (is_in_file(buffer) || buffer->is_imported))
         munmap(buffer->host, buffer->bytes);
     const bool is_shared =
@@ -321,20 +320,19 @@ bool memory_translate(struct memory *memory, unsigned gpu, uint64_t address,
     struct buffer *buffer = find_mapped(memory, gpu, address);
     if (!buffer)
         return false;
-    struct byte_range range = {0, buffer->bytes};
+    *span = (struct memory_span){.address = buffer->address,
+                                 .bytes = buffer->bytes,
+                                 .writable = buffer->flags & KFD_MEMORY_WRITABLE};
     if (buffer->scratch) {
-        const uint64_t before = buffer->scratch->resident_count;
-        range = scratch_pages_reach(buffer->scratch, address - buffer->address);
-        memory->resident_scratch_pages += buffer->scratch->resident_count - before;
-    } else if (!buffer->host) {
-        buffer->host = map_file(memory, buffer->file_offset, buffer->bytes);
+        const uint64_t page = (address - buffer->address) / KFD_PAGE_BYTES;
+        span->address += page * KFD_PAGE_BYTES;
+        span->bytes = KFD_PAGE_BYTES;
+        span->host = scratch_pages_reach(buffer->scratch, page);
+        return true;
     }
-    *span = (struct memory_span){
-        .address = buffer->address + range.begin,
-        .bytes = range.end - range.begin,
-        .host = (buffer->scratch ? buffer->scratch->host : buffer->host) + range.begin,
-        .writable = buffer->flags & KFD_MEMORY_WRITABLE,
-    };
+    if (!buffer->host)
+        buffer->host = map_file(memory, buffer->file_offset, buffer->bytes);
+    span->host = buffer->host;
     return true;
 }
 
@@ -348,19 +346,17 @@ void memory_use_as_scratch(struct memory *memory, uint64_t address)
 {
     struct buffer *buffer = find(memory, address);
     if (buffer && buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM && !buffer->scratch)
-        buffer->scratch = scratch_pages_create(buffer->bytes);
+        buffer->scratch = scratch_pages_create(&memory->scratch);
 }
 
 void memory_discard_scratch(struct memory *memory, uint64_t address)
 {
     const struct buffer *buffer = find(memory, address);
-    if (!buffer || !buffer->scratch)
-        return;
-    memory->resident_scratch_pages -= buffer->scratch->resident_count;
-    scratch_pages_discard(buffer->scratch);
+    if (buffer && buffer->scratch)
+        scratch_pages_discard(buffer->scratch);
 }
 
 uint64_t memory_resident_scratch(const struct memory *memory)
 {
-    return memory->resident_scratch_pages * KFD_PAGE_BYTES;
+    return memory->scratch.pages_in_use * KFD_PAGE_BYTES;
 }

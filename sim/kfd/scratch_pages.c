@@ -2,7 +2,6 @@
 #include "sim/kfd/scratch_pages.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,104 +10,133 @@
 #include "sim/kfd/abi.h"
 
 enum {
-    WORD_BITS = 64,
-    /* How far a range is followed each way, in pages: beyond a typical slot, and quick to scan. */
-    LONGEST_SCAN = 512,
-    MOST_PAGES_AHEAD = 32,
+    CHUNK_PAGES = 512, /* one huge page of the host */
+    CHUNK_BYTES = CHUNK_PAGES * KFD_PAGE_BYTES,
+    MOST_SPARE_CHUNKS = 64,
+    FIRST_TABLE_BITS = 6,
 };
 
-static size_t bitmap_bytes(uint64_t page_count)
+struct chunk {
+    struct chunk *next;
+    uint8_t *host;
+};
+
+struct page {
+    uint64_t number;
+    uint8_t *host; /* NULL in a free place of the table */
+};
+
+struct scratch_pages {
+    struct scratch_stock *stock;
+    struct chunk *chunks; /* all but the first are full */
+    uint64_t count;
+    struct page *table; /* hashed by number, and at most half full */
+    unsigned table_bits;
+};
+
+/* Many buffers have only a few pages touched, so the first chunk of each is not a huge page. */
+static struct chunk *take_chunk(struct scratch_stock *stock, bool is_first)
 {
-    return (page_count / WORD_BITS + 1) * sizeof(uint64_t);
+    struct chunk *chunk = stock->spare;
+    if (chunk) {
+        stock->spare = chunk->next;
+        stock->spare_count--;
+        return chunk;
+    }
+    chunk = require_memory(malloc(sizeof *chunk));
+    chunk->host = mmap(NULL, CHUNK_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (chunk->host == MAP_FAILED)
+        report_broken("cannot map memory for scratch: %s", strerror(errno));
+    madvise(chunk->host, CHUNK_BYTES, is_first ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+    madvise(chunk->host, CHUNK_BYTES, MADV_DONTDUMP);
+    madvise(chunk->host, CHUNK_BYTES, MADV_DONTFORK);
+    return chunk;
 }
 
-struct scratch_pages *scratch_pages_create(uint64_t bytes)
+static void trim(struct scratch_stock *stock, size_t most_chunks)
 {
-    const uint64_t page_count = (bytes + KFD_PAGE_BYTES - 1) / KFD_PAGE_BYTES;
-    struct scratch_pages *pages =
-        require_memory(calloc(1, sizeof *pages + bitmap_bytes(page_count)));
-    pages->page_count = page_count;
-    pages->host = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (pages->host == MAP_FAILED)
-        report_broken("cannot map %" PRIu64 " bytes of scratch: %s", bytes, strerror(errno));
-    /* One touched word per slot would otherwise make the whole ring resident. */
-    madvise(pages->host, bytes, MADV_NOHUGEPAGE);
-    madvise(pages->host, bytes, MADV_DONTDUMP);
-    madvise(pages->host, bytes, MADV_DONTFORK);
+    while (stock->spare_count > most_chunks) {
+        struct chunk *chunk = take_chunk(stock, false);
+        munmap(chunk->host, CHUNK_BYTES);
+        free(chunk);
+    }
+}
+
+void scratch_stock_free(struct scratch_stock *stock)
+{
+    trim(stock, 0);
+}
+
+struct scratch_pages *scratch_pages_create(struct scratch_stock *stock)
+{
+    struct scratch_pages *pages = require_memory(calloc(1, sizeof *pages));
+    pages->stock = stock;
     return pages;
 }
 
 void scratch_pages_destroy(struct scratch_pages *pages)
 {
-    munmap(pages->host, pages->page_count * KFD_PAGE_BYTES);
+    scratch_pages_discard(pages);
     free(pages);
 }
 
-static bool is_resident(const struct scratch_pages *pages, uint64_t page)
+/* Where the page is, or else where it belongs. */
+static struct page *place_of(const struct scratch_pages *pages, uint64_t number)
 {
-    return pages->resident[page / WORD_BITS] >> (page % WORD_BITS) & 1;
+    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+    size_t place = number * golden_ratio >> (64 - pages->table_bits);
+    while (pages->table[place].host && pages->table[place].number != number)
+        place = (place + 1) % ((size_t)1 << pages->table_bits);
+    return &pages->table[place];
 }
 
-/* The first of the resident pages that end just before `page`. */
-static uint64_t run_begin(const struct scratch_pages *pages, uint64_t page)
+static void grow_table(struct scratch_pages *pages)
 {
-    const uint64_t start = page;
-    while (page > 0 && start - page < LONGEST_SCAN) {
-        const uint64_t last = page - 1;
-        const uint64_t gaps = ~pages->resident[last / WORD_BITS]
-                              << (WORD_BITS - 1 - last % WORD_BITS);
-        if (gaps)
-            return page - (uint64_t)__builtin_clzll(gaps);
-        page = last - last % WORD_BITS;
+    struct page *old = pages->table;
+    const size_t old_size = old ? (size_t)1 << pages->table_bits : 0;
+    pages->table_bits = old ? pages->table_bits + 1 : FIRST_TABLE_BITS;
+    pages->table = require_memory(calloc((size_t)1 << pages->table_bits, sizeof *old));
+    for (size_t i = 0; i < old_size; i++)
+        if (old[i].host)
+            *place_of(pages, old[i].number) = old[i];
+    free(old);
+}
+
+static uint8_t *take_page(struct scratch_pages *pages)
+{
+    const size_t position = pages->count++ % CHUNK_PAGES;
+    if (position == 0) {
+        struct chunk *chunk = take_chunk(pages->stock, !pages->chunks);
+        chunk->next = pages->chunks;
+        pages->chunks = chunk;
     }
-    return page;
+    pages->stock->pages_in_use++;
+    return memset(pages->chunks->host + position * KFD_PAGE_BYTES, SCRATCH_POISON_BYTE,
+                  KFD_PAGE_BYTES);
 }
 
-/* The page after the resident pages that start at `page`. The bitmap ends in a clear bit. */
-static uint64_t run_end(const struct scratch_pages *pages, uint64_t page)
+uint8_t *scratch_pages_reach(struct scratch_pages *pages, uint64_t number)
 {
-    const uint64_t start = page;
-    while (page - start < LONGEST_SCAN) {
-        const uint64_t gaps = ~pages->resident[page / WORD_BITS] >> (page % WORD_BITS);
-        if (gaps)
-            return page + (uint64_t)__builtin_ctzll(gaps);
-        page += WORD_BITS - page % WORD_BITS;
-    }
-    return page;
-}
-
-/* A wave that has filled many pages in a row will go on, and one system call beats many faults. */
-static void poison_from(struct scratch_pages *pages, uint64_t first, uint64_t pages_behind)
-{
-    const uint64_t wanted =
-        pages_behind / 2 < MOST_PAGES_AHEAD ? pages_behind / 2 : MOST_PAGES_AHEAD;
-    uint64_t page = first;
-    do {
-        pages->resident[page / WORD_BITS] |= UINT64_C(1) << (page % WORD_BITS);
-        page++;
-    } while (page - first < wanted && page < pages->page_count && !is_resident(pages, page));
-
-    uint8_t *host = pages->host + first * KFD_PAGE_BYTES;
-    const size_t bytes = (page - first) * KFD_PAGE_BYTES;
-    if (page - first > 1)
-        madvise(host, bytes, MADV_POPULATE_WRITE);
-    memset(host, SCRATCH_POISON_BYTE, bytes);
-    pages->resident_count += page - first;
-}
-
-struct byte_range scratch_pages_reach(struct scratch_pages *pages, uint64_t offset)
-{
-    const uint64_t page = offset / KFD_PAGE_BYTES;
-    const uint64_t begin = run_begin(pages, page);
-    if (!is_resident(pages, page))
-        poison_from(pages, page, page - begin);
-    return (struct byte_range){begin * KFD_PAGE_BYTES, run_end(pages, page) * KFD_PAGE_BYTES};
+    if (!pages->table || 2 * pages->count >> pages->table_bits)
+        grow_table(pages);
+    struct page *page = place_of(pages, number);
+    if (!page->host)
+        *page = (struct page){.number = number, .host = take_page(pages)};
+    return page->host;
 }
 
 void scratch_pages_discard(struct scratch_pages *pages)
 {
-    madvise(pages->host, pages->page_count * KFD_PAGE_BYTES, MADV_DONTNEED);
-    memset(pages->resident, 0, bitmap_bytes(pages->page_count));
-    pages->resident_count = 0;
+    struct scratch_stock *stock = pages->stock;
+    for (struct chunk *chunk = pages->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        chunk->next = stock->spare;
+        stock->spare = chunk;
+        stock->spare_count++;
+    }
+    trim(stock, MOST_SPARE_CHUNKS);
+    stock->pages_in_use -= pages->count;
+    free(pages->table);
+    *pages = (struct scratch_pages){.stock = stock};
 }

@@ -5,6 +5,7 @@
 
 #include "sim/isa/cache.h"
 #include "sim/isa/ops/arithmetic.h"
+#include "sim/isa/ops/lanes.h"
 #include "sim/isa/program.h"
 
 enum {
@@ -62,7 +63,6 @@ bool access_bytes(struct wave *wave, uint64_t address, void *data, size_t bytes,
     return move_bytes(wave, address, data, bytes, write);
 }
 
-/* One lane's data. A compare-and-swap has its new value first and the expected one after it. */
 struct lane_data {
     uint32_t words[MAX_ACCESS_WORDS];
 };
@@ -83,7 +83,7 @@ static inline void scatter(const struct transfer *transfer, unsigned lane, struc
         transfer->result[word][lane] = data->words[word];
 }
 
-static uint64_t combine(const struct access_form *form, uint64_t old, uint64_t value,
+static inline uint64_t combine(const struct access_form *form, uint64_t old, uint64_t value,
                         uint64_t expected)
 {
     unsigned bits = form->bytes * 8;
@@ -121,49 +121,111 @@ static uint64_t combine(const struct access_form *form, uint64_t old, uint64_t v
     return value;
 }
 
-/* Pairs with the host's atomics. Leaves the old value in `data`. */
-static bool update_atomically(struct wave *wave, const struct access_form *form, void *host,
-                              struct lane_data *data)
+/* A compare-and-swap has its new value at position 0, and the expected one at 1. */
+static inline uint64_t lane_value(const struct transfer *transfer, unsigned lane, unsigned position)
 {
-    if ((uintptr_t)host % form->bytes != 0) {
+    const bool is_wide = transfer->form.bytes > WORD_BYTES;
+    const uint32_t *const *rows = &transfer->data[position << is_wide];
+    return rows[0] ? rows[0][lane] | (is_wide ? (uint64_t)rows[1][lane] << 32 : 0) : 0;
+}
+
+/* The lanes take their turns at one place, which the host's atomics see change once. */
+static bool update_atomically(struct wave *wave, const struct transfer *transfer, uint64_t mask, void *host)
+{
+    const struct access_form form = transfer->form;
+    if ((uintptr_t)host % form.bytes != 0) {
         wave_fail(wave, WAVE_FAULT_ILLEGAL, "an atomic's address is not aligned");
         return false;
     }
-    if (form->bytes == sizeof(uint32_t)) {
-        uint32_t *place = host, old = __atomic_load_n(place, __ATOMIC_RELAXED);
-        while (!__atomic_compare_exchange_n(
-            place, &old, (uint32_t)combine(form, old, data->words[0], data->words[1]), true,
-            __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+    const bool is_wide = form.bytes > WORD_BYTES;
+    for (bool is_stored = false; !is_stored;) {
+        uint64_t old = is_wide ? __atomic_load_n((uint64_t *)host, __ATOMIC_RELAXED)
+                               : __atomic_load_n((uint32_t *)host, __ATOMIC_RELAXED);
+        uint64_t value = old;
+        for (uint64_t left = mask; left;) {
+            const unsigned lane = take_lane(&left);
+            for (unsigned word = 0; form.returns && word <= is_wide; word++)
+                transfer->result[word][lane] = (uint32_t)(value >> 32 * word);
+            value = combine(&form, value, lane_value(transfer, lane, 0), lane_value(transfer, lane, 1));
+            value = is_wide ? value : (uint32_t)value;
         }
-        data->words[0] = old;
-    } else {
-        uint64_t *place = host, old = __atomic_load_n(place, __ATOMIC_RELAXED), values[2];
-        memcpy(values, data->words, sizeof values);
-        while (!__atomic_compare_exchange_n(place, &old, combine(form, old, values[0], values[1]),
-                                            true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
-        }
-        memcpy(data->words, &old, sizeof old);
+        is_stored = is_wide ? __sync_bool_compare_and_swap((uint64_t *)host, old, value)
+                            : __sync_bool_compare_and_swap((uint32_t *)host, (uint32_t)old, (uint32_t)value);
     }
     return true;
+}
+
+/* The fast path of loads and stores. Returns the lanes from the first on that it cannot serve. */
+static ALWAYS_INLINE uint64_t move_words(struct wave *wave, const struct transfer *transfer, uint64_t mask,
+                                  const uint64_t *addresses, unsigned words, bool write)
+{
+    struct program *program = wave->program;
+    if (!program_memory(program, addresses[__builtin_ctzll(mask)], words * WORD_BYTES, write))
+        return mask;
+    const struct memory_span span = program->spans[0];
+    const struct transfer rows = *transfer;
+    for (; mask; mask &= mask - 1) {
+        const unsigned lane = (unsigned)__builtin_ctzll(mask);
+        const uint64_t offset = addresses[lane] - span.address;
+        if (offset > span.bytes - words * WORD_BYTES)
+            break;
+        uint32_t data[MAX_ACCESS_WORDS];
+        for (unsigned word = 0; write && word < words; word++)
+            data[word] = rows.data[word][lane];
+        memcpy(write ? (void *)(span.host + offset) : data,
+               write ? (void *)data : span.host + offset, words * WORD_BYTES);
+        for (unsigned word = 0; !write && word < words; word++)
+            rows.result[word][lane] = data[word];
+    }
+    return mask;
+}
+
+/* Each size and direction gets a loop of its own. */
+static uint64_t move_whole_words(struct wave *wave, const struct transfer *transfer, uint64_t mask,
+                                 const uint64_t *addresses)
+{
+#define MOVE(words)                                                                                \
+    case (words) * WORD_BYTES:                                                                     \
+        return transfer->form.kind == ACCESS_STORE                                                 \
+                   ? move_words(wave, transfer, mask, addresses, words, true)                      \
+                   : move_words(wave, transfer, mask, addresses, words, false)
+    switch (transfer->form.bytes) {
+        MOVE(1);
+        MOVE(2);
+        MOVE(3);
+        MOVE(4);
+    default:
+        return mask;
+    }
+#undef MOVE
+}
+
+static void update_global(struct wave *wave, const struct transfer *transfer, uint64_t mask,
+                          const uint64_t *addresses)
+{
+    while (mask) {
+        const uint64_t address = addresses[__builtin_ctzll(mask)];
+        const uint64_t from_first = mask;
+        while (mask && addresses[__builtin_ctzll(mask)] == address)
+            take_lane(&mask);
+        uint8_t *host = program_memory(wave->program, address, transfer->form.bytes, true);
+        if (host ? !update_atomically(wave, transfer, from_first & ~mask, host) : !fail_at(wave, address, true))
+            return;
+    }
 }
 
 void access_global(struct wave *wave, const struct transfer *transfer, uint64_t mask,
                    const uint64_t *addresses)
 {
     const struct access_form *form = &transfer->form;
-    while (mask) {
+    if (!mask || form->kind == ACCESS_ATOMIC) {
+        update_global(wave, transfer, mask, addresses);
+        return;
+    }
+    for (mask = move_whole_words(wave, transfer, mask, addresses); mask;) {
         unsigned lane = take_lane(&mask);
         struct lane_data data = gather(transfer, lane);
-        bool done;
-        if (form->kind == ACCESS_ATOMIC) {
-            uint8_t *host = program_memory(wave->program, addresses[lane], form->bytes, true);
-            done = host ? update_atomically(wave, form, host, &data)
-                        : fail_at(wave, addresses[lane], true);
-        } else {
-            done = move_bytes(wave, addresses[lane], data.words, form->bytes,
-                              form->kind == ACCESS_STORE);
-        }
-        if (!done)
+        if (!move_bytes(wave, addresses[lane], data.words, form->bytes, form->kind == ACCESS_STORE))
             return;
         scatter(transfer, lane, &data);
     }
@@ -274,7 +336,9 @@ void access_shared(struct wave *wave, const struct transfer *transfer, uint64_t 
             copy(data.words, wave->setup.lds + offset, form->bytes);
         else if (form->kind == ACCESS_STORE)
             copy(wave->setup.lds + offset, data.words, form->bytes);
-        else if (!update_atomically(wave, form, wave->setup.lds + offset, &data))
+        else if (update_atomically(wave, transfer, UINT64_C(1) << lane, wave->setup.lds + offset))
+            continue;
+        else
             return;
         scatter(transfer, lane, &data);
     }

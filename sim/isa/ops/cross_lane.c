@@ -38,9 +38,14 @@ static void count_lanes_below(struct wave *wave, const struct instruction *instr
     struct row spares[2], result;
     const uint32_t *mask = row_read(wave, &instruction->operands[1], &spares[0]);
     const uint32_t *start = row_read(wave, &instruction->operands[2], &spares[1]);
-    for (unsigned lane = 0; lane < wave->lanes; lane++)
-        result.lanes[lane] =
-            start[lane] + count_bits(zero_extend((uint64_t)mask[lane] << first, lane));
+    /* Lanes mostly have the same mask, and then each adds one bit to its neighbour's count. */
+    uint32_t count = 0;
+    for (unsigned lane = 0; lane < wave->lanes; lane++) {
+        const uint64_t bits = (uint64_t)mask[lane] << first;
+        count = lane && mask[lane] == mask[lane - 1] ? count + (uint32_t)(bits >> (lane - 1) & 1)
+                                                     : count_bits(zero_extend(bits, lane));
+        result.lanes[lane] = start[lane] + count;
+    }
     row_write(wave, &instruction->operands[0], 0, result.lanes);
 }
 

@@ -9,8 +9,6 @@ enum {
     WORD_BYTES = sizeof(uint32_t),
     STRIDE64_ELEMENTS = 64,
     FLAT_LANE_SHIFT = 20, /* in the upper word of a flat pointer */
-    HOST_LINE_BYTES = 64,
-    PREFETCH_BYTES = 4096,
 };
 
 /* A buffer descriptor's fields, as gfx9 and gfx10 lay them out. */
@@ -106,13 +104,6 @@ static inline void copy_row(const struct wave *wave, uint32_t *to, const uint32_
     }
 }
 
-/* Frames are mostly walked upwards, and the host's own prefetcher stops at each page. */
-static inline void prefetch_ahead(const struct wave *wave, const uint32_t *row)
-{
-    for (size_t byte = 0; byte < wave->lanes * WORD_BYTES; byte += HOST_LINE_BYTES)
-        __builtin_prefetch((const void *)((uintptr_t)row + PREFETCH_BYTES + byte));
-}
-
 static inline uint32_t offset_scale(const struct instruction *instruction)
 {
     return instruction->scales_offset ? instruction->access.bytes : 1;
@@ -133,16 +124,22 @@ static inline bool move_whole_rows(struct wave *wave, const struct instruction *
     uint64_t bytes = form->bytes * wave->lanes;
     if ((offset | address) % WORD_BYTES != 0 || !access_is_in_slot(wave, address, bytes))
         return false;
-    uint32_t *rows = (void *)program_memory(wave->program, address, bytes, roles->data != NULL);
-    if (!rows || (wave->setup.caches &&
-                  !access_rows_pass_caches(wave, address, rows, bytes, roles->data != NULL)))
-        return false;
-    for (unsigned word = 0; word < form->bytes / WORD_BYTES; word++, rows += wave->lanes) {
-        prefetch_ahead(wave, rows);
-        if (roles->data)
-            copy_row(wave, rows, vector_row(wave, roles->data, word));
+    /* Rows that are neighbours on the GPU may be far apart on the host. */
+    uint32_t *rows[MAX_ACCESS_WORDS];
+    const unsigned words = form->bytes / WORD_BYTES;
+    const uint64_t row_bytes = WORD_BYTES * wave->lanes;
+    const bool writes = roles->data != NULL;
+    for (unsigned word = 0; word < words; word++, address += row_bytes) {
+        rows[word] = (void *)program_memory(wave->program, address, row_bytes, writes);
+        if (!rows[word] || (wave->setup.caches &&
+                            !access_rows_pass_caches(wave, address, rows[word], row_bytes, writes)))
+            return false;
+    }
+    for (unsigned word = 0; word < words; word++) {
+        if (writes)
+            copy_row(wave, rows[word], vector_row(wave, roles->data, word));
         else if (roles->result)
-            copy_row(wave, vector_row(wave, roles->result, word), rows);
+            copy_row(wave, vector_row(wave, roles->result, word), rows[word]);
     }
     return true;
 }

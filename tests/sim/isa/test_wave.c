@@ -175,6 +175,23 @@ static void test_other_code_at_the_same_address_is_decoded_anew(void **state)
     }
 }
 
+static void test_a_program_restarts_only_on_the_same_code_and_registers(void **state)
+{
+    static struct rig rig;
+    for (unsigned change = 0; change < 4; change++) {
+        rig = (struct rig){.code = {V_MOV_V1_7, S_ENDPGM}};
+        start(&rig, gfx90a, 64);
+        assert_int_equal(run(&rig, QUANTUM), WAVE_ENDED);
+        wave_destroy(rig.wave);
+        rig.code[0] = change == 1 ? V_MOV_V1_9 : V_MOV_V1_7;
+        rig.memory.count -= change == 2;
+        const struct program_setup setup = machine_program(&rig.memory, 64, VGPRS - (change == 3));
+        assert_int_equal(program_restart(rig.program, &setup), change == 0);
+        assert_int_equal(program_counters(rig.program).instructions, 0);
+        program_destroy(rig.program);
+    }
+}
+
 static void test_faults_name_their_cause(void **state)
 {
     static const struct {
@@ -358,6 +375,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(test_a_grid_barrier_waits_for_every_wave_each_time),
         cmocka_unit_test(test_a_negative_scratch_base_is_a_fault_before_gfx12),
         cmocka_unit_test(test_other_code_at_the_same_address_is_decoded_anew),
+        cmocka_unit_test(test_a_program_restarts_only_on_the_same_code_and_registers),
         cmocka_unit_test(test_faults_name_their_cause),
         cmocka_unit_test(test_bad_addresses_fault),
         cmocka_unit_test(test_a_buffer_follows_its_descriptor),

@@ -110,24 +110,26 @@ static void scratch_is_poison_and_costs_only_what_is_touched(void **state)
     assert_int_equal(memory_resident_scratch(memory), 0);
 }
 
-static void poisoning_ahead_spares_written_pages_and_stops_at_the_end(void **state)
+static void scratch_pages_keep_apart_and_pass_to_the_next_buffer_as_poison(void **state)
 {
     enum {
-        PAGES = 640,
-        WRITTEN_FIRST = 333
+        PAGES = 1500,
+        SCATTER = 7
     };
-    add_mapped(ADDRESS, PAGES * KFD_PAGE_BYTES);
-    memory_use_as_scratch(memory, ADDRESS);
-    *device_byte(ADDRESS + WRITTEN_FIRST * KFD_PAGE_BYTES) = 1;
-    for (uint64_t page = 0; page < PAGES; page++) {
-        struct memory_span span;
-        assert_true(memory_translate(memory, 0, ADDRESS + page * KFD_PAGE_BYTES, &span));
-        assert_true(span.address + span.bytes <= ADDRESS + PAGES * KFD_PAGE_BYTES);
-        assert_int_equal(span.host[span.bytes - 1], SCRATCH_POISON_BYTE);
-        assert_int_equal(*device_byte(ADDRESS + page * KFD_PAGE_BYTES),
-                         page == WRITTEN_FIRST ? 1 : SCRATCH_POISON_BYTE);
+    for (unsigned buffer = 0; buffer < 2; buffer++) {
+        const uint64_t handle = add_mapped(ADDRESS, PAGES * KFD_PAGE_BYTES).handle;
+        memory_use_as_scratch(memory, ADDRESS);
+        for (uint64_t i = 0; i < PAGES; i++) {
+            const uint64_t page = i * SCATTER % PAGES;
+            uint8_t *last = device_byte(ADDRESS + (page + 1) * KFD_PAGE_BYTES - 1);
+            assert_int_equal(*last, SCRATCH_POISON_BYTE);
+            *last = page % 101;
+        }
+        for (uint64_t page = 0; page < PAGES; page++)
+            assert_int_equal(*device_byte(ADDRESS + (page + 1) * KFD_PAGE_BYTES - 1), page % 101);
+        assert_int_equal(memory_resident_scratch(memory), PAGES * KFD_PAGE_BYTES);
+        memory_free(memory, handle);
     }
-    assert_int_equal(memory_resident_scratch(memory), PAGES * KFD_PAGE_BYTES);
 }
 
 #define MEMORY_TEST(test) cmocka_unit_test_setup_teardown(test, open_memory, close_memory)
@@ -155,7 +157,7 @@ int main(void)
         MEMORY_TEST(an_apus_host_buffers_come_out_of_its_device_memory),
         MEMORY_TEST(vram_runs_out_and_comes_back),
         MEMORY_TEST(scratch_is_poison_and_costs_only_what_is_touched),
-        MEMORY_TEST(poisoning_ahead_spares_written_pages_and_stops_at_the_end),
+        MEMORY_TEST(scratch_pages_keep_apart_and_pass_to_the_next_buffer_as_poison),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
