@@ -299,8 +299,8 @@ static bool start_kernel(struct aql_queue *queue)
     }
     if (!gpu->programs)
         gpu->programs = programs_create(gpu->target.name);
-    queue->dispatch = dispatch_create(kernel, &queue->binding, &queue->common.mask,
-                                      queue->common.cooperative);
+    queue->dispatch =
+        dispatch_create(kernel, &queue->binding, &queue->common.mask, queue->common.cooperative);
     queue->release_reported = false;
     queue->phase = PHASE_RUN;
     return true;

@@ -154,7 +154,8 @@ void dispatch_destroy(struct dispatch *dispatch)
     list_move(&dispatch->active, &dispatch->parked);
     while (dispatch->active.count)
         end_wave(dispatch, list_pop(&dispatch->active));
-    programs_give_back(dispatch->kernel->gpu->programs, dispatch->kernel->packet.kernel_object, dispatch->program);
+    programs_give_back(dispatch->kernel->gpu->programs, dispatch->kernel->packet.kernel_object,
+                       dispatch->program);
     slots_destroy(dispatch->slots);
     ring_close(&dispatch->ring);
     free(dispatch);

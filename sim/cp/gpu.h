@@ -29,7 +29,7 @@ struct gpu {
     const struct settings *settings;
     struct memory *memory;
     struct events *events;
-    struct programs *programs;           /* made for the first kernel */
+    struct programs *programs; /* made for the first kernel */
     uint64_t use_once_busy_ns; /* when a kernel last ran on use-once scratch */
 };
 

@@ -12,10 +12,11 @@
 /*
  * A doorbell is a plain store, so it has to be polled. The pause between polls is a fraction of
  * the time since anything happened, which keeps a busy runtime quick and an idle one cheap.
- * Yielding instead is far slower on a loaded host, because the runtime's threads spin.
+ * Yielding instead is far slower on a loaded host, because the runtime's threads spin. So is a
+ * shorter pause, which takes the core from the thread that is being waited for.
  */
 enum {
-    SHORTEST_PAUSE_NS = 10000,
+    SHORTEST_PAUSE_NS = 25000,
     LONGEST_PAUSE_NS = 5000000,
     IDLE_TIME_PER_PAUSE = 8,
     TIMER_SLACK_NS = 1000,
@@ -30,6 +31,7 @@ struct processor {
     pthread_t thread;
     bool has_thread;
     bool stopping;
+    bool wants_waking; /* it has paused with work to do, or for long */
     struct queue *queues;
     size_t gpu_count;
     struct gpu gpus[];
@@ -84,8 +86,12 @@ void processor_lock(struct processor *processor)
 
 void processor_unlock(struct processor *processor)
 {
+    /* A scratch request makes several calls, and a switch of threads costs more than any. */
+    const bool wakes = processor->wants_waking;
+    atomic_store_explicit(&processor->nudged, true, memory_order_relaxed);
     pthread_mutex_unlock(&processor->lock);
-    processor_nudge(processor);
+    if (wakes)
+        pthread_cond_signal(&processor->wake);
 }
 
 static bool step_queues(const struct processor *processor)
@@ -119,10 +125,11 @@ static void *serve_queues(void *argument)
         const uint64_t now = clock_now_ns();
         if (nudged || worked)
             active_ns = now;
+        const uint64_t pause_ns = pause_after(now - active_ns);
+        processor->wants_waking = worked || pause_ns > SHORTEST_PAUSE_NS;
         /* Mutexes are not fair: without a wait, a long kernel would starve every ioctl. */
         if (!worked || atomic_load_explicit(&processor->callers_waiting, memory_order_relaxed))
-            condition_wait_until(&processor->wake, &processor->lock,
-                                 now + pause_after(now - active_ns));
+            condition_wait_until(&processor->wake, &processor->lock, now + pause_ns);
     }
     pthread_mutex_unlock(&processor->lock);
     return NULL;

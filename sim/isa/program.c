@@ -200,7 +200,7 @@ struct step *program_find_step(struct wave *wave)
                           .end = wave->pc + encoding->bytes,
                           .encoding = encoding,
                           .next_in_bucket = *bucket,
-.older = program->newest};
+                          .older = program->newest};
     if (!link_step(program, step)) {
         wave_fail(wave, WAVE_FAULT_ILLEGAL, "'%s' needs more than the kernel's %u vector registers",
                   encoding->text, program->setup.vgprs);

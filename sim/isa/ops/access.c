@@ -84,7 +84,7 @@ static inline void scatter(const struct transfer *transfer, unsigned lane, struc
 }
 
 static inline uint64_t combine(const struct access_form *form, uint64_t old, uint64_t value,
-                        uint64_t expected)
+                               uint64_t expected)
 {
     unsigned bits = form->bytes * 8;
     bool below = form->is_signed
@@ -130,7 +130,8 @@ static inline uint64_t lane_value(const struct transfer *transfer, unsigned lane
 }
 
 /* The lanes take their turns at one place, which the host's atomics see change once. */
-static bool update_atomically(struct wave *wave, const struct transfer *transfer, uint64_t mask, void *host)
+static bool update_atomically(struct wave *wave, const struct transfer *transfer, uint64_t mask,
+                              void *host)
 {
     const struct access_form form = transfer->form;
     if ((uintptr_t)host % form.bytes != 0) {
@@ -146,18 +147,21 @@ static bool update_atomically(struct wave *wave, const struct transfer *transfer
             const unsigned lane = take_lane(&left);
             for (unsigned word = 0; form.returns && word <= is_wide; word++)
                 transfer->result[word][lane] = (uint32_t)(value >> 32 * word);
-            value = combine(&form, value, lane_value(transfer, lane, 0), lane_value(transfer, lane, 1));
+            value =
+                combine(&form, value, lane_value(transfer, lane, 0), lane_value(transfer, lane, 1));
             value = is_wide ? value : (uint32_t)value;
         }
         is_stored = is_wide ? __sync_bool_compare_and_swap((uint64_t *)host, old, value)
-                            : __sync_bool_compare_and_swap((uint32_t *)host, (uint32_t)old, (uint32_t)value);
+                            : __sync_bool_compare_and_swap((uint32_t *)host, (uint32_t)old,
+                                                           (uint32_t)value);
     }
     return true;
 }
 
 /* The fast path of loads and stores. Returns the lanes from the first on that it cannot serve. */
-static ALWAYS_INLINE uint64_t move_words(struct wave *wave, const struct transfer *transfer, uint64_t mask,
-                                  const uint64_t *addresses, unsigned words, bool write)
+static ALWAYS_INLINE uint64_t move_words(struct wave *wave, const struct transfer *transfer,
+                                         uint64_t mask, const uint64_t *addresses, unsigned words,
+                                         bool write)
 {
     struct program *program = wave->program;
     if (!program_memory(program, addresses[__builtin_ctzll(mask)], words * WORD_BYTES, write))
@@ -209,7 +213,8 @@ static void update_global(struct wave *wave, const struct transfer *transfer, ui
         while (mask && addresses[__builtin_ctzll(mask)] == address)
             take_lane(&mask);
         uint8_t *host = program_memory(wave->program, address, transfer->form.bytes, true);
-        if (host ? !update_atomically(wave, transfer, from_first & ~mask, host) : !fail_at(wave, address, true))
+        if (host ? !update_atomically(wave, transfer, from_first & ~mask, host)
+                 : !fail_at(wave, address, true))
             return;
     }
 }
