@@ -20,29 +20,28 @@ void reader_fail(struct reader *reader, const char *format, ...)
 
 bool field_exists(const struct reader *reader, const char *key)
 {
-    return json_object_get(reader->fact, key) != NULL;
+    return members_find(&reader->fact, key).type != MEMBER_ABSENT;
 }
 
-static uint64_t checked_number(struct reader *reader, const char *key, const json_t *value,
+static uint64_t checked_number(struct reader *reader, const char *key, struct member value,
                                uint64_t max)
 {
-    const json_int_t number = json_integer_value(value);
-    if (json_is_integer(value) && number >= 0 && (uint64_t)number <= max)
-        return (uint64_t)number;
+    if (value.type == MEMBER_NUMBER && value.number >= 0 && (uint64_t)value.number <= max)
+        return (uint64_t)value.number;
     reader_fail(reader, "'%s' must be a whole number from 0 to %" PRIu64, key, max);
     return 0;
 }
 
 uint64_t field_number(struct reader *reader, const char *key)
 {
-    const json_t *value = json_object_get(reader->fact, key);
-    return value ? checked_number(reader, key, value, INT64_MAX) : 0;
+    const struct member value = members_find(&reader->fact, key);
+    return value.type ? checked_number(reader, key, value, INT64_MAX) : 0;
 }
 
 uint32_t field_number32(struct reader *reader, const char *key)
 {
-    const json_t *value = json_object_get(reader->fact, key);
-    return value ? (uint32_t)checked_number(reader, key, value, UINT32_MAX) : 0;
+    const struct member value = members_find(&reader->fact, key);
+    return value.type ? (uint32_t)checked_number(reader, key, value, UINT32_MAX) : 0;
 }
 
 uint64_t field_required_number(struct reader *reader, const char *key)
@@ -54,38 +53,40 @@ uint64_t field_required_number(struct reader *reader, const char *key)
 
 bool field_flag(struct reader *reader, const char *key)
 {
-    const json_t *value = json_object_get(reader->fact, key);
-    if (value && !json_is_boolean(value))
+    const struct member value = members_find(&reader->fact, key);
+    if (value.type && value.type != MEMBER_FLAG)
         reader_fail(reader, "'%s' must be true or false", key);
-    return json_is_true(value);
+    return value.type == MEMBER_FLAG && value.number;
 }
 
 /* Stores each distinct text once: a million packets name a handful of kernels. */
 static const char *keep_text(struct timeline *timeline, const char *text)
 {
-    if (!json_object_get(timeline->texts, text))
-        json_object_set_new_nocheck(timeline->texts, text, json_null());
+    void *kept = json_object_iter_at(timeline->texts, text);
+    if (kept)
+        return json_object_iter_key(kept);
+    json_object_set_new_nocheck(timeline->texts, text, json_null());
     return json_object_iter_key(memory_require(json_object_iter_at(timeline->texts, text)));
 }
 
 const char *field_text(struct reader *reader, const char *key)
 {
-    const json_t *value = json_object_get(reader->fact, key);
-    if (json_is_string(value))
-        return keep_text(reader->timeline, json_string_value(value));
-    if (json_is_integer(value)) {
+    const struct member value = members_find(&reader->fact, key);
+    if (value.text)
+        return keep_text(reader->timeline, value.text);
+    if (value.type == MEMBER_NUMBER) {
         char digits[sizeof "-9223372036854775808"];
-        snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        snprintf(digits, sizeof digits, "%" PRId64, value.number);
         return keep_text(reader->timeline, digits);
     }
-    if (value)
+    if (value.type)
         reader_fail(reader, "'%s' must be text", key);
     return keep_text(reader->timeline, "");
 }
 
 size_t field_choice(struct reader *reader, const char *key, const char *const *names, size_t count)
 {
-    const char *text = json_string_value(json_object_get(reader->fact, key));
+    const char *text = members_find(&reader->fact, key).text;
     for (size_t i = 0; text && i < count; i++) {
         if (strcmp(text, names[i]) == 0)
             return i;
@@ -103,11 +104,11 @@ bool field_is_end_edge(struct reader *reader)
 void field_numbers(struct reader *reader, const char *key, uint32_t max, uint32_t *numbers,
                    size_t count)
 {
-    const json_t *values = json_object_get(reader->fact, key);
-    if (json_array_size(values) != count)
+    const struct member values = members_find(&reader->fact, key);
+    if (values.type != MEMBER_LIST || (size_t)values.number != count)
         reader_fail(reader, "'%s' must be a list of %zu numbers", key, count);
     for (size_t i = 0; i < count; i++)
-        numbers[i] = (uint32_t)checked_number(reader, key, json_array_get(values, i), max);
+        numbers[i] = (uint32_t)checked_number(reader, key, member_item(&values, i), max);
 }
 
 uint32_t reader_new_process(struct reader *reader)

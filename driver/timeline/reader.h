@@ -3,9 +3,8 @@
 #ifndef DRIVER_TIMELINE_READER_H
 #define DRIVER_TIMELINE_READER_H
 
-#include <jansson.h>
-
 #include "driver/timeline/index_map.h"
+#include "driver/timeline/members.h"
 #include "driver/timeline/timeline.h"
 
 /* What the join has to remember about a queue. */
@@ -40,7 +39,7 @@ struct reader {
     bool failed; /* the fact is wrong, and `error` says how */
 
     /* The fact being read. */
-    json_t *fact;
+    struct members fact;
     uint32_t line, pid, tid;
     uint64_t ns;
 

@@ -24,19 +24,44 @@ struct line {
     bool is_whole; /* it ends in a newline */
 };
 
-/* Stops at the end of the line, or where the buffer is full. */
-static bool next_line(FILE *stream, struct line *line)
+struct input {
+    FILE *stream;
+    size_t next, end; /* in the block */
+    char block[MAX_LINE_BYTES];
+};
+
+static bool has_bytes(struct input *input)
 {
-    size_t length = 0;
-    int byte = 0;
-    while (length < sizeof line->text && (byte = getc_unlocked(stream)) != EOF && byte != '\n') {
-        /* One NUL stands for a run of them, which is room that no fact was written to. */
-        if (byte || !length || line->text[length - 1])
-            line->text[length++] = (char)byte;
+    if (input->next == input->end) {
+        input->next = 0;
+        input->end = fread(input->block, 1, sizeof input->block, input->stream);
     }
-    line->length = length;
-    line->is_whole = byte == '\n';
-    return line->is_whole || length;
+    return input->next < input->end;
+}
+
+/* Stops at the end of the line, or where the buffer is full. */
+static bool next_line(struct input *input, struct line *line)
+{
+    line->length = 0;
+    line->is_whole = false;
+    while (!line->is_whole && line->length < sizeof line->text && has_bytes(input)) {
+        const char *start = input->block + input->next;
+        if (!*start) {
+            /* One NUL stands for a run of them, which is room that no fact was written to. */
+            if (!line->length || line->text[line->length - 1])
+                line->text[line->length++] = '\0';
+            input->next++;
+            continue;
+        }
+        const size_t most = smaller(input->end - input->next, sizeof line->text - line->length);
+        const char *newline = memchr(start, '\n', most);
+        const size_t length = strnlen(start, newline ? (size_t)(newline - start) : most);
+        memcpy(line->text + line->length, start, length);
+        line->length += length;
+        line->is_whole = start + length == newline;
+        input->next += length + line->is_whole;
+    }
+    return line->is_whole || line->length;
 }
 
 static bool is_blank(const char *text, size_t length)
@@ -53,7 +78,7 @@ static const struct fact_reader *find_reader(const char *kind)
                                                        worker_facts, simulator_facts, setup_facts};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const struct fact_reader *row = tables[i]; row->kind; row++) {
-            if (strcmp(row->kind, kind) == 0)
+            if (*row->kind == *kind && strcmp(row->kind, kind) == 0)
                 return row;
         }
     }
@@ -62,7 +87,7 @@ static const struct fact_reader *find_reader(const char *kind)
 
 static bool read_fact(struct reader *reader)
 {
-    const char *kind = json_string_value(json_object_get(reader->fact, "fact"));
+    const char *kind = members_find(&reader->fact, "fact").text;
     if (!reader->timeline->header.origin && !(kind && strcmp(kind, "header") == 0))
         return error_set(reader->error, "this is not a record: it does not start with a header");
     if (!kind)
@@ -80,7 +105,7 @@ static bool read_fact(struct reader *reader)
     return !reader->failed || error_prefix(reader->error, "in this '%s' fact, ", row->kind);
 }
 
-static bool read_line(struct reader *reader, const struct line *line)
+static bool read_line(struct reader *reader, struct line *line)
 {
     if (reader->line > MAX_LINES)
         return error_set(reader->error, "a record may have %d lines at most", MAX_LINES);
@@ -90,13 +115,12 @@ static bool read_line(struct reader *reader, const struct line *line)
         return true;
 
     json_error_t problem;
-    reader->fact = json_loadb(line->text, line->length, 0, &problem);
-    if (!reader->fact) {
+    if (!members_parse(&reader->fact, line->text, line->length, &problem)) {
         const bool was_cut_off = !line->is_whole && reader->timeline->header.origin;
         return was_cut_off || error_set(reader->error, "the line is not JSON: %s", problem.text);
     }
     const bool is_valid = read_fact(reader);
-    json_decref(reader->fact);
+    members_clear(&reader->fact);
     return is_valid;
 }
 
@@ -126,15 +150,18 @@ static bool drop_torn_text(struct line *line)
 static bool read_lines(struct reader *reader, FILE *stream, const char *name)
 {
     struct line *line = memory_zeroed(1, sizeof *line);
+    struct input *input = memory_zeroed(1, sizeof *input);
+    input->stream = stream;
     bool is_valid = true;
     uint32_t torn_line = 0;
-    while (is_valid && next_line(stream, line)) {
+    while (is_valid && next_line(input, line)) {
         reader->line++;
         if (reader->line > 1 && drop_torn_text(line) && !torn_line)
             torn_line = reader->line;
         is_valid =
             (reader->line > 1 || decode_first_line(line, reader->error)) && read_line(reader, line);
     }
+    free(input);
     free(line);
     if (ferror(stream))
         return error_set(reader->error, "cannot read %s: %s", name, strerror(errno));
@@ -181,9 +208,9 @@ struct reader *timeline_begin(struct error *error)
 void timeline_add(struct reader *reader, json_t *fact)
 {
     reader->line++;
-    reader->fact = fact;
+    reader->fact.tree = fact;
     reader->failed = reader->failed || !read_fact(reader);
-    json_decref(fact);
+    members_clear(&reader->fact);
 }
 
 struct timeline *timeline_finish(struct reader *reader)

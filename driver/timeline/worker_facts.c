@@ -147,15 +147,15 @@ static void settle_launch(struct reader *reader, uint32_t index)
     queue_note_reached(&reader->queue_states[dispatch->queue], dispatch->index + 1);
 }
 
-static void settle_listed(struct reader *reader, const json_t *ids)
+static void settle_listed(struct reader *reader, const struct member *ids)
 {
-    if (!json_is_array(ids))
+    if (ids->type != MEMBER_LIST)
         reader_fail(reader, "'launches' must be a list of numbers");
-    for (size_t i = 0; i < json_array_size(ids) && !reader->failed; i++) {
-        const json_t *id = json_array_get(ids, i);
-        if (!json_is_integer(id))
+    for (size_t i = 0; i < (size_t)ids->number && !reader->failed; i++) {
+        const struct member id = member_item(ids, i);
+        if (id.type != MEMBER_NUMBER)
             reader_fail(reader, "'launches' must be a list of numbers");
-        const uint32_t launch = find_launch(reader, (uint64_t)json_integer_value(id));
+        const uint32_t launch = find_launch(reader, (uint64_t)id.number);
         if (!reader->failed)
             settle_launch(reader, launch);
     }
@@ -177,9 +177,9 @@ static void read_settled(struct reader *reader)
         return;
     }
     const uint32_t process = reader_process(reader);
-    const json_t *ids = json_object_get(reader->fact, "launches");
-    if (ids)
-        settle_listed(reader, ids);
+    const struct member ids = members_find(&reader->fact, "launches");
+    if (ids.type)
+        settle_listed(reader, &ids);
     else
         settle_all(reader, &reader->process_states[process]);
     reader_add_moment(reader, MOMENT_SETTLED, process);
