@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/record.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -12,126 +13,104 @@
 #include "common/utf8.h"
 
 enum {
-    /* Room that is kept for what record_write() adds. */
-    TRAILER_BYTES = 160,
     /* Room that text leaves for the numbers after it. */
     TEXT_MARGIN_BYTES = 2048,
-    LONGEST_NUMBER = 20,
+    GROUP_DIGITS = 8,
+    GROUP_LIMIT = 100000000,
 };
 
-static void append_bytes(struct fact *fact, const char *bytes, size_t length)
+/*
+ * Eight digits at once, a byte each, by halving the number three times within one word. It stores
+ * all eight bytes, for which the trailer's room is enough.
+ */
+static inline void append_digits(struct fact *fact, uint64_t number, bool is_padded)
 {
-    memcpy(fact->line + fact->length, bytes, length);
-    fact->length += length;
+    const uint64_t fours = number / 10000 | number % 10000 << 32;
+    const uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
+    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    const uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+    const uint64_t digits = tens | (twos - 10 * tens) << 8;
+    const unsigned zeros =
+        is_padded ? 0 : (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    const uint64_t text = htole64((digits | UINT64_C(0x3030303030303030)) >> 8 * zeros);
+    memcpy(fact->line + fact->length, &text, sizeof text);
+    fact->length += GROUP_DIGITS - zeros;
 }
 
-static void append(struct fact *fact, const char *text)
+void fact_append_number(struct fact *fact, uint64_t number)
 {
-    append_bytes(fact, text, strlen(text));
-}
-
-static void append_number(struct fact *fact, uint64_t number)
-{
-    char digits[LONGEST_NUMBER];
-    size_t first = sizeof digits;
+    if (number < 10) {
+        fact->line[fact->length++] = (char)('0' + number);
+        return;
+    }
     if (number > INT64_MAX)
         number = INT64_MAX;
-    do {
-        digits[--first] = (char)('0' + number % 10);
-        number /= 10;
-    } while (number);
-    append_bytes(fact, digits + first, sizeof digits - first);
-}
-
-/* Starts a member, if a value of that many bytes still fits behind it. */
-static bool begin_member(struct fact *fact, const char *key, size_t value_bytes)
-{
-    if (fact->length + strlen(key) + strlen(",\"\":") + value_bytes >
-        FACT_MAX_BYTES - TRAILER_BYTES) {
-        fact->truncated = true;
-        return false;
-    }
-    append(fact, ",\"");
-    append(fact, key);
-    append(fact, "\":");
-    return true;
+    const uint64_t upper = number / GROUP_LIMIT;
+    if (upper >= GROUP_LIMIT)
+        append_digits(fact, upper / GROUP_LIMIT, false);
+    if (upper)
+        append_digits(fact, upper % GROUP_LIMIT, upper >= GROUP_LIMIT);
+    append_digits(fact, number % GROUP_LIMIT, upper != 0);
 }
 
 /* Returns the bytes of text consumed. */
 static size_t append_character(struct fact *fact, const char *text)
 {
     const unsigned char first = (unsigned char)*text;
+    if (first >= ' ' && first <= '~' && first != '"' && first != '\\') {
+        fact->line[fact->length++] = *text;
+        return 1;
+    }
     const size_t length = utf8_character_length(text);
     if (length == 0) {
-        append(fact, UTF8_REPLACEMENT);
+        fact_append(fact, UTF8_REPLACEMENT);
         return 1;
     }
     if (first < ' ') {
         char escape[8];
         snprintf(escape, sizeof escape, "\\u%04x", first);
-        append(fact, first == '\n' ? "\\n" : escape);
+        fact_append(fact, first == '\n' ? "\\n" : escape);
         return 1;
     }
     if (first == '"' || first == '\\')
-        append(fact, "\\");
-    append_bytes(fact, text, length);
+        fact_append(fact, "\\");
+    memcpy(fact->line + fact->length, text, length);
+    fact->length += length;
     return length;
 }
 
-void fact_begin(struct fact *fact, const char *kind)
+void fact_append_text(struct fact *fact, const char *text)
 {
-    fact->length = 0;
-    fact->truncated = false;
-    append(fact, FACT_OPENING);
-    append(fact, kind);
-    append(fact, "\"");
-}
-
-void fact_text(struct fact *fact, const char *key, const char *text)
-{
-    if (!begin_member(fact, key, strlen("\"\"")))
-        return;
-    append(fact, "\"");
+    fact_append(fact, "\"");
     while (*text && fact->length < FACT_MAX_BYTES - TEXT_MARGIN_BYTES)
         text += append_character(fact, text);
     if (*text)
         fact->truncated = true;
-    append(fact, "\"");
-}
-
-void fact_number(struct fact *fact, const char *key, uint64_t number)
-{
-    if (begin_member(fact, key, LONGEST_NUMBER))
-        append_number(fact, number);
+    fact_append(fact, "\"");
 }
 
 void fact_numbers(struct fact *fact, const char *key, const uint64_t *numbers, size_t count)
 {
-    if (!begin_member(fact, key, strlen("[]") + count * (LONGEST_NUMBER + 1)))
+    if (!fact_begin_member(fact, key, strlen("[]") + count * (FACT_LONGEST_NUMBER + 1)))
         return;
-    append(fact, "[");
+    fact_append(fact, "[");
     for (size_t i = 0; i < count; i++) {
         if (i)
-            append(fact, ",");
-        append_number(fact, numbers[i]);
+            fact_append(fact, ",");
+        fact_append_number(fact, numbers[i]);
     }
-    append(fact, "]");
-}
-
-void fact_flag(struct fact *fact, const char *key, bool flag)
-{
-    if (begin_member(fact, key, strlen("false")))
-        append(fact, flag ? "true" : "false");
+    fact_append(fact, "]");
 }
 
 /* Kept, so that a fact takes no system call. */
 static _Thread_local struct {
-    pid_t process, thread;
+    size_t length;
+    char members[sizeof ",\"pid\":4294967295,\"tid\":4294967295"];
 } writer;
 
 static void forget_writer(void)
 {
-    writer.process = 0;
+    writer.length = 0;
 }
 
 __attribute__((constructor)) static void forget_writer_at_fork(void)
@@ -141,21 +120,19 @@ __attribute__((constructor)) static void forget_writer_at_fork(void)
 
 static void append_trailer(struct record *record, struct fact *fact)
 {
-    if (!writer.process) {
-        writer.process = getpid();
-        writer.thread = gettid();
-    }
+    if (!writer.length)
+        writer.length =
+            (size_t)snprintf(writer.members, sizeof writer.members, ",\"pid\":%u,\"tid\":%u",
+                             (unsigned)getpid(), (unsigned)gettid());
     if (fact->truncated)
-        append(fact, ",\"truncated\":true");
-    append(fact, ",\"pid\":");
-    append_number(fact, (uint64_t)writer.process);
-    append(fact, ",\"tid\":");
-    append_number(fact, (uint64_t)writer.thread);
-    append(fact, ",\"seq\":");
-    append_number(fact, atomic_fetch_add(&record->sequence, 1));
-    append(fact, ",\"ns\":");
-    append_number(fact, clock_now_ns());
-    append(fact, "}\n");
+        fact_append(fact, ",\"truncated\":true");
+    memcpy(fact->line + fact->length, writer.members, sizeof writer.members);
+    fact->length += writer.length;
+    fact_append(fact, ",\"seq\":");
+    fact_append_number(fact, atomic_fetch_add(&record->sequence, 1));
+    fact_append(fact, ",\"ns\":");
+    fact_append_number(fact, clock_now_ns());
+    fact_append(fact, "}\n");
 }
 
 bool record_write(struct record *record, struct fact *fact)

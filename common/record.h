@@ -11,7 +11,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
+#include "common/inline.h"
 #include "common/record_space.h"
 
 #define RECORD_FORMAT 1
@@ -21,7 +23,10 @@
 #define RECORD_PATH_VARIABLE "SCRATCHCHECK_RECORD"
 
 enum {
-    FACT_MAX_BYTES = 16384
+    FACT_MAX_BYTES = 16384,
+    /* Room that is kept for what record_write() adds. */
+    FACT_TRAILER_BYTES = 160,
+    FACT_LONGEST_NUMBER = 20,
 };
 
 struct record {
@@ -42,13 +47,61 @@ void record_close(struct record *record);
 /* The record that RECORD_PATH_VARIABLE names. It discards facts if the variable is unset. */
 struct record *record_from_environment(void);
 
-void fact_begin(struct fact *fact, const char *kind);
+/* For the functions below, which are inline so that a key costs a store or two. */
+void fact_append_text(struct fact *fact, const char *text);
+void fact_append_number(struct fact *fact, uint64_t number);
+
+static ALWAYS_INLINE void fact_append(struct fact *fact, const char *bytes)
+{
+    const size_t length = strlen(bytes);
+    memcpy(fact->line + fact->length, bytes, length);
+    fact->length += length;
+}
+
+/* Starts a member, if a value of that many bytes still fits behind it. */
+static ALWAYS_INLINE bool fact_begin_member(struct fact *fact, const char *key, size_t value_bytes)
+{
+    if (fact->length + strlen(key) + strlen(",\"\":") + value_bytes >
+        FACT_MAX_BYTES - FACT_TRAILER_BYTES) {
+        fact->truncated = true;
+        return false;
+    }
+    fact_append(fact, ",\"");
+    fact_append(fact, key);
+    fact_append(fact, "\":");
+    return true;
+}
+
+static ALWAYS_INLINE void fact_begin(struct fact *fact, const char *kind)
+{
+    fact->length = 0;
+    fact->truncated = false;
+    fact_append(fact, FACT_OPENING);
+    fact_append(fact, kind);
+    fact_append(fact, "\"");
+}
+
 /* Invalid UTF-8 is replaced. Text that does not fit is cut, and the fact gets "truncated". */
-void fact_text(struct fact *fact, const char *key, const char *text);
+static ALWAYS_INLINE void fact_text(struct fact *fact, const char *key, const char *text)
+{
+    if (fact_begin_member(fact, key, strlen("\"\"")))
+        fact_append_text(fact, text);
+}
+
 /* Readers hold integers in 63 bits, so larger values are written as INT64_MAX. */
-void fact_number(struct fact *fact, const char *key, uint64_t number);
+static ALWAYS_INLINE void fact_number(struct fact *fact, const char *key, uint64_t number)
+{
+    if (fact_begin_member(fact, key, FACT_LONGEST_NUMBER))
+        fact_append_number(fact, number);
+}
+
+static ALWAYS_INLINE void fact_flag(struct fact *fact, const char *key, bool flag)
+{
+    if (fact_begin_member(fact, key, strlen("false")))
+        fact_append(fact, flag ? "true" : "false");
+}
+
 void fact_numbers(struct fact *fact, const char *key, const uint64_t *numbers, size_t count);
-void fact_flag(struct fact *fact, const char *key, bool flag);
 /* Adds process, thread, sequence number and time. Returns false if the fact was lost. */
 bool record_write(struct record *record, struct fact *fact);
 

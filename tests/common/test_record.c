@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
+#include <inttypes.h>
 #include <jansson.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "common/random.h"
@@ -50,6 +52,28 @@ static void any_bytes_make_one_valid_line(void **state)
     }
 }
 
+static void assert_written_as_printed(uint64_t number)
+{
+    struct fact fact;
+    char printed[FACT_LONGEST_NUMBER + 1];
+    fact.length = 0;
+    fact_append_number(&fact, number);
+    assert_int_equal(fact.length, snprintf(printed, sizeof printed, "%" PRIu64, number));
+    assert_memory_equal(fact.line, printed, fact.length);
+}
+
+static void numbers_of_every_length_read_as_printf_has_them(void **state)
+{
+    uint64_t seed = 1;
+    for (uint64_t power = 1; power <= INT64_MAX; power *= 10) {
+        for (uint64_t digits = 0; digits < 10000 && digits <= INT64_MAX / power; digits++)
+            assert_written_as_printed(digits * power);
+        assert_written_as_printed(power - 1);
+        for (int round = 0; round < 1000; round++)
+            assert_written_as_printed(random_below(&seed, power));
+    }
+}
+
 static void a_full_disk_is_reported_and_errno_kept(void **state)
 {
     struct record record;
@@ -68,6 +92,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_stays_text),
         cmocka_unit_test(any_bytes_make_one_valid_line),
+        cmocka_unit_test(numbers_of_every_length_read_as_printf_has_them),
         cmocka_unit_test(a_full_disk_is_reported_and_errno_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
+#include "common/inline.h"
 #include "sim/isa/cache.h"
 #include "sim/isa/ops/arithmetic.h"
-#include "sim/isa/ops/lanes.h"
 #include "sim/isa/program.h"
 
 enum {

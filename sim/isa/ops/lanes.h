@@ -6,9 +6,8 @@
 #ifndef SIM_ISA_OPS_LANES_H
 #define SIM_ISA_OPS_LANES_H
 
+#include "common/inline.h"
 #include "sim/isa/state.h"
-
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 enum {
     BLOCK_LANES = 32,
