@@ -82,7 +82,7 @@ int main(int argc, char **argv)
         .reports = zeroed_on_device(pattern_report_bytes(&pattern)),
         .hold = zeroed_on_device(sizeof(struct hold_state)),
         .block = {BLOCK, 1, 1},
-        .groups = {groups, 1},
+        .grid = {groups * BLOCK, 1},
         .flip_lane = ABI_NO_LANE,
     };
     pattern_set_arguments(&pattern, &arguments);

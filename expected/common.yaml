@@ -132,6 +132,11 @@ known-failures:
     when: [queue-creation-failed, no-reserve]
     reason: A private size given at queue creation becomes a request for zero bytes.
 
+  - cases: queues/launch-on-created-scratch
+    symptom: wave-size-too-small
+    when: queue-created-empty
+    reason: A queue that is created with a private size offers it to kernels, with no slots.
+
   - cases: [pressure/queue-creation-fails, queues/created-without-reserve]
     since: 7.0
     fixed-in: 7.13

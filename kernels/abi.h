@@ -77,7 +77,7 @@ struct kernel_arguments {
     struct gate *gate; /* may be null */
     abi_word lanes;
     abi_word block[3];
-    abi_word groups[2];
+    abi_word grid[2]; /* in work-items, since the last group of an axis may be partial */
     /* A lane touches the first `head` and the last `tail` of its `words`. */
     abi_word words;
     abi_word head;

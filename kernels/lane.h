@@ -21,9 +21,9 @@ struct lane {
 INLINE lane lane_begin(const kernel_arguments &arguments)
 {
     position group = group_position(), item = item_position();
-    const word *block = arguments.block, *groups = arguments.groups;
-    word group_index = (group.z * groups[1] + group.y) * groups[0] + group.x;
-    word index = ((group_index * block[2] + item.z) * block[1] + item.y) * block[0] + item.x;
+    const word *block = arguments.block, *grid = arguments.grid;
+    word row = (group.z * block[2] + item.z) * grid[1] + group.y * block[1] + item.y;
+    word index = row * grid[0] + group.x * block[0] + item.x;
     return {index, arguments.first_value + index * arguments.lane_step, 0, 0, {}};
 }
 

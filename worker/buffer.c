@@ -25,6 +25,16 @@ static struct buffer *take_unused(const struct buffer *wanted)
     return buffer;
 }
 
+static void *allocate_pinned(size_t bytes)
+{
+    void *memory;
+    const hipError_t status = hip.hipHostMalloc(&memory, bytes, 0);
+    if (status == HIP_ERROR_OUT_OF_MEMORY)
+        worker_broken("the host cannot lock %zu more bytes of memory; see ulimit -l", bytes);
+    require_hip("hipHostMalloc", status);
+    return memory;
+}
+
 struct buffer *buffer_take(const struct gpu *gpu, enum buffer_place place, size_t bytes)
 {
     /* Powers of two keep the number of buffers small, whatever sizes a long run asks for. */
@@ -42,6 +52,10 @@ struct buffer *buffer_take(const struct gpu *gpu, enum buffer_place place, size_
         REQUIRE_HIP(hipMalloc, &buffer->device, buffer->capacity);
         return buffer;
     }
+    if (place == BUFFER_PINNED) {
+        buffer->device = buffer->host = allocate_pinned(buffer->capacity);
+        return buffer;
+    }
     struct error error;
     buffer->host = memory_require(aligned_alloc(page, buffer->capacity));
     buffer->device =
@@ -57,16 +71,6 @@ void buffer_give_back(struct buffer *buffer)
     buffer->next_unused = unused;
     unused = buffer;
     pthread_mutex_unlock(&lock);
-}
-
-static void *allocate_pinned(size_t bytes)
-{
-    void *memory;
-    const hipError_t status = hip.hipHostMalloc(&memory, bytes, 0);
-    if (status == HIP_ERROR_OUT_OF_MEMORY)
-        worker_broken("the host cannot lock %zu more bytes of memory; see ulimit -l", bytes);
-    require_hip("hipHostMalloc", status);
-    return memory;
 }
 
 const void *buffer_read(struct buffer *buffer, size_t offset, size_t bytes, hipStream_t stream)

@@ -8,6 +8,7 @@
 enum buffer_place {
     BUFFER_IN_HOST, /* locked to a fine-grained pool */
     BUFFER_IN_DEVICE,
+    BUFFER_PINNED, /* host memory that has one address for all, as the tap expects of arguments */
 };
 
 struct buffer {

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "common/worker_protocol.h"
-#include "worker/gpus.h"
 
 static _Thread_local const struct plan_step *current_step;
 
@@ -127,9 +126,7 @@ void worker_skip(const char *format, ...)
 
 void worker_lacks(const char *feature)
 {
-    if (platform->has_hsa)
-        worker_broken("the runtime does not offer %s", feature);
-    worker_skip("needs %s", feature);
+    worker_broken("the runtime does not offer %s", feature);
 }
 
 void worker_broken(const char *format, ...)

@@ -38,7 +38,7 @@ void facts_activity_end(enum worker_activity activity);
 _Noreturn void worker_broken(const char *format, ...) PRINTF_LIKE(1);
 /* Only for a need of the case that this GPU is not meant to meet. */
 _Noreturn void worker_skip(const char *format, ...) PRINTF_LIKE(1);
-/* For a part of ROCm: a skip under CUDA, and otherwise broken. */
+/* For a part of ROCm that every release has. */
 _Noreturn void worker_lacks(const char *feature);
 
 /* Each ends the worker unless the call succeeded. */

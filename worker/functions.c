@@ -17,6 +17,7 @@ struct module {
     struct code_object code;
     void *resized_image; /* HIP goes on reading an image after it has loaded it */
     hipModule_t handle;
+    hsa_executable_t executable; /* the same image for bare queues, once one needs it */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -43,8 +44,6 @@ static _Noreturn void cannot_load(const struct module *module, enum kernel_id ke
 /* The spilling kernels lie beside the code object that was picked. */
 static void read_level(struct module *module, enum kernel_id kernel)
 {
-    if (!platform->has_hsa)
-        worker_lacks("the spilling kernels");
     char *path = text_format("%s.%s", module->code.path, module->level);
     code_object_free(&module->code);
     struct error error;
@@ -56,9 +55,6 @@ static void read_level(struct module *module, enum kernel_id kernel)
 static void load(struct module *module, enum kernel_id kernel)
 {
     const struct gpu *gpu = module->gpu;
-    if (!platform->has_hsa && module->wave != isa_usual_wave(gpu->agent->isa))
-        worker_skip("needs a GPU with wave%u", module->wave);
-
     struct error error;
     if (!platform->pick_code(&module->code, gpu->agent, module->wave, &error))
         cannot_load(module, kernel, &error);
@@ -90,7 +86,7 @@ static bool is_same_level(const char *one, const char *other)
     return one && other ? strcmp(one, other) == 0 : one == other;
 }
 
-static const struct module *find_or_load(struct module wanted, enum kernel_id kernel)
+static struct module *find_or_load(struct module wanted, enum kernel_id kernel)
 {
     for (size_t i = 0; i < module_count; i++)
         if (modules[i].gpu == wanted.gpu && modules[i].wave == wanted.wave &&
@@ -103,7 +99,38 @@ static const struct module *find_or_load(struct module wanted, enum kernel_id ke
     return module;
 }
 
-struct function function_for(const struct gpu *gpu, const struct plan_launch *launch)
+static void load_executable(struct module *module)
+{
+    const void *image = module->resized_image ? module->resized_image : module->code.image;
+    hsa_code_object_reader_t reader;
+    REQUIRE_HSA(hsa_code_object_reader_create_from_memory, image, module->code.image_bytes,
+                &reader);
+    REQUIRE_HSA(hsa_executable_create_alt, HSA_PROFILE_BASE,
+                HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, NULL, &module->executable);
+    REQUIRE_HSA(hsa_executable_load_agent_code_object, module->executable,
+                module->gpu->agent->handle, reader, NULL, NULL);
+    REQUIRE_HSA(hsa_executable_freeze, module->executable, NULL);
+}
+
+static void find_object(struct module *module, struct function *function)
+{
+    if (!module->executable.handle)
+        load_executable(module);
+    hsa_executable_symbol_t symbol;
+    char *name = text_format("%s.kd", kernel_table[function->kernel].symbol);
+    REQUIRE_HSA(hsa_executable_get_symbol_by_name, module->executable, name,
+                &module->gpu->agent->handle, &symbol);
+    free(name);
+    REQUIRE_HSA(hsa_executable_symbol_get_info, symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
+                &function->object);
+    REQUIRE_HSA(hsa_executable_symbol_get_info, symbol,
+                HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE, &function->group_bytes);
+    REQUIRE_HSA(hsa_executable_symbol_get_info, symbol,
+                HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE, &function->argument_bytes);
+}
+
+struct function function_for(const struct gpu *gpu, const struct plan_launch *launch,
+                             bool on_bare_queue)
 {
     struct function function = {.kernel = kernel_of(launch)};
     const char *symbol = kernel_table[function.kernel].symbol;
@@ -113,7 +140,7 @@ struct function function_for(const struct gpu *gpu, const struct plan_launch *la
         wanted.resized_frame = (uint32_t)launch->frame;
 
     pthread_mutex_lock(&lock);
-    const struct module *module = find_or_load(wanted, function.kernel);
+    struct module *module = find_or_load(wanted, function.kernel);
     const struct code_kernel *compiled = code_object_kernel(&module->code, symbol);
     if (!compiled)
         worker_broken("%s has no kernel %s", module->code.path, symbol);
@@ -122,7 +149,10 @@ struct function function_for(const struct gpu *gpu, const struct plan_launch *la
         worker_broken("the compiler left %s in %s without scratch", symbol, module->code.path);
     function.frame = wanted.resized_frame ? wanted.resized_frame : compiled->frame;
     function.dynamic_stack = compiled->dynamic_stack;
-    REQUIRE_HIP(hipModuleGetFunction, &function.handle, module->handle, symbol);
+    if (on_bare_queue)
+        find_object(module, &function);
+    else
+        REQUIRE_HIP(hipModuleGetFunction, &function.handle, module->handle, symbol);
     pthread_mutex_unlock(&lock);
     return function;
 }

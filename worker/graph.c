@@ -50,7 +50,7 @@ void graph_capture(const struct plan_step *step)
     REQUIRE_HIP(hipStreamSynchronize, stream->handle);
     struct launch **end = &graph->launches;
     for (size_t i = 0; i < step->step_count; i++) {
-        *end = launch_create(&step->steps[i], stream->gpu, stream->hold->device);
+        *end = launch_create(&step->steps[i], stream->gpu, stream->hold->device, false);
         end = &(*end)->next;
     }
 

@@ -73,7 +73,7 @@ static bool has_reached_milestone(const struct keeper *keeper)
 static void hold_for_steps(const struct keeper *keeper)
 {
     const struct plan_launch *launch = &keeper->step->launch;
-    while (!keeper->steps_ended && !has_reached_milestone(keeper))
+    while (!keeper->steps_ended && !keeper->kernel_ended && !has_reached_milestone(keeper))
         sleep_ns(POLL_INTERVAL_NS);
     if (!has_reached_milestone(keeper))
         facts_state_missed("no %s began while the kernel was held",
@@ -81,7 +81,7 @@ static void hold_for_steps(const struct keeper *keeper)
 
     const uint64_t end_ns =
         launch->hold_ms ? clock_now_ns() + launch->hold_ms * NS_PER_MS : UINT64_MAX;
-    while (!keeper->steps_ended && clock_now_ns() < end_ns)
+    while (!keeper->steps_ended && !keeper->kernel_ended && clock_now_ns() < end_ns)
         sleep_ns(POLL_INTERVAL_NS);
 }
 

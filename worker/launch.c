@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/clock.h"
 #include "common/fault.h"
@@ -37,8 +38,8 @@ static uint32_t lanes_of(const struct plan_launch *shape)
 {
     uint64_t lanes = 1;
     for (size_t axis = 0; axis < PLAN_AXES; axis++)
-        if (__builtin_mul_overflow(lanes, shape->grid[axis], &lanes) ||
-            __builtin_mul_overflow(lanes, shape->block[axis], &lanes) || lanes >= ABI_NO_LANE)
+        if (__builtin_mul_overflow(lanes, plan_work_items(shape, axis), &lanes) ||
+            lanes >= ABI_NO_LANE)
             worker_broken("a launch has more lanes than 32 bits can count");
     return (uint32_t)lanes;
 }
@@ -92,23 +93,21 @@ static void set_arguments(struct launch *launch, struct hold_state *hold)
     arguments->flip_lane = flips_a_bit ? arguments->lanes / 2 : ABI_NO_LANE;
     for (size_t axis = 0; axis < COUNT_OF(arguments->block); axis++)
         arguments->block[axis] = (abi_word)shape->block[axis];
-    for (size_t axis = 0; axis < COUNT_OF(arguments->groups); axis++)
-        arguments->groups[axis] = (abi_word)shape->grid[axis];
+    for (size_t axis = 0; axis < COUNT_OF(arguments->grid); axis++)
+        arguments->grid[axis] = (abi_word)plan_work_items(shape, axis);
 }
 
 struct launch *launch_create(const struct plan_step *step, const struct gpu *gpu,
-                             struct hold_state *hold)
+                             struct hold_state *hold, bool on_bare_queue)
 {
     const struct plan_launch *shape = &step->launch;
     if (shape->cooperative && !gpu->agent->can_cooperate)
         worker_skip("needs a GPU with cooperative queues");
-    if (shape->expect == PATH_BIT(PATH_REFUSED) && !platform->has_hsa)
-        worker_skip("needs ROCr, whose limits it is to exceed");
 
     struct launch *launch = memory_zeroed(1, sizeof *launch);
     launch->step = step;
     launch->gpu = gpu;
-    launch->function = function_for(gpu, shape);
+    launch->function = function_for(gpu, shape, on_bare_queue);
     launch->frame = packet_frame(&launch->function);
     assign_pattern_and_tag(launch);
 
@@ -125,6 +124,8 @@ void launch_destroy(struct launch *launch)
 {
     if (launch->keeper)
         keeper_drop(launch->keeper);
+    if (launch->packed_arguments)
+        buffer_give_back(launch->packed_arguments);
     buffer_give_back(launch->reports);
     free(launch);
 }
@@ -144,6 +145,8 @@ static void write_launch_fact(const struct launch *launch, const char *stream_na
     fact_number(&fact, "frame", launch->frame);
     fact_numbers(&fact, "grid", shape->grid, PLAN_AXES);
     fact_numbers(&fact, "block", shape->block, PLAN_AXES);
+    if (launch->pattern.lanes != plan_axes_product(shape->grid) * plan_axes_product(shape->block))
+        fact_numbers(&fact, "last_block", shape->last_block, PLAN_AXES);
     fact_number(&fact, "wave", shape->wave);
     fact_text(&fact, "stream", stream_name);
     fact_text(&fact, "touch", launch_touch_name(touch));
@@ -189,6 +192,31 @@ void launch_submit(struct launch *launch, hipStream_t stream)
                        launch->id);
 }
 
+void launch_submit_packet(struct launch *launch, struct bare_queue *queue)
+{
+    const struct plan_launch *shape = &launch->step->launch;
+    const struct function *function = &launch->function;
+    /* Hidden arguments follow ours, and no kernel reads them. */
+    struct buffer *packed = buffer_take(launch->gpu, BUFFER_PINNED, function->argument_bytes);
+    memset(packed->host, 0, function->argument_bytes);
+    memcpy(packed->host, &launch->arguments, sizeof launch->arguments);
+    launch->packed_arguments = packed;
+    const hsa_kernel_dispatch_packet_t packet = {
+        .setup = PLAN_AXES << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
+        .workgroup_size_x = (uint16_t)shape->block[0],
+        .workgroup_size_y = (uint16_t)shape->block[1],
+        .workgroup_size_z = (uint16_t)shape->block[2],
+        .grid_size_x = (uint32_t)plan_work_items(shape, 0),
+        .grid_size_y = (uint32_t)plan_work_items(shape, 1),
+        .grid_size_z = (uint32_t)plan_work_items(shape, 2),
+        .private_segment_size = launch->frame,
+        .group_segment_size = function->group_bytes,
+        .kernel_object = function->object,
+        .kernarg_address = packed->device,
+    };
+    launch->place = bare_queue_submit(queue, packet);
+}
+
 static void check_reports(struct launch *launch, hipStream_t stream, struct result *result)
 {
     const struct lane_report *reports =
@@ -214,5 +242,16 @@ void launch_check(struct launch *launch, hipStream_t stream, uint64_t completed_
     result.run_ns = completed_ns - launch->announced_ns;
     result.check_ns = clock_now_ns() - check_start_ns;
     result_write(&result);
+    settle_launch_ended();
+}
+
+void launch_abandon(struct launch *launch)
+{
+    if (launch->keeper)
+        keeper_stop(launch->keeper);
+    struct fact fact;
+    fact_begin(&fact, "abandoned");
+    fact_number(&fact, "launch", launch->id);
+    facts_write(&fact);
     settle_launch_ended();
 }

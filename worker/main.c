@@ -27,8 +27,6 @@ static void run(const char *plan_path)
 
     host_record_limits();
     launches_open(processes_start(plan.processes));
-    if (plan.address_bytes && platform_is_cuda())
-        worker_skip("needs ROCr's scratch pool");
     if (plan.address_bytes)
         host_confine_addresses(plan.address_bytes);
     open_runtime(false);

@@ -118,11 +118,6 @@ static void record_bound(const char *kind, uint64_t limit, const char *from, con
 static void measure(struct actor *actor, const struct plan_step *step)
 {
     static unsigned measurement_count;
-    const bool counts_queues = step->bounds.max_queues != PLAN_UNSET ||
-                               step->bounds.min_queues_destroyed != PLAN_UNSET ||
-                               step->bounds.min_ring_turns != PLAN_UNSET;
-    if (counts_queues && !platform->has_hsa)
-        worker_lacks("HSA queues");
     char *from = text_format("measure-%u-start", ++measurement_count);
     char *to = text_format("measure-%u-end", measurement_count);
 
@@ -142,24 +137,14 @@ static void measure(struct actor *actor, const struct plan_step *step)
 /* HIP keeps its ordinary queues to the end, so this goes to ROCr. */
 static void cycle_queue(uint32_t private_bytes)
 {
-    if (!platform->has_hsa)
-        worker_lacks("HSA queues");
-    hsa_agent_t agent = gpu_under_test()->agent->handle;
-    uint32_t packets;
-    hsa_queue_t *queue;
-    REQUIRE_HSA(hsa_agent_get_info, agent, HSA_AGENT_INFO_QUEUE_MIN_SIZE, &packets);
-    facts_activity_start(ACTIVITY_QUEUE_CREATION);
-    REQUIRE_HSA(hsa_queue_create, agent, packets, HSA_QUEUE_TYPE_MULTI, NULL, NULL, private_bytes,
-                UINT32_MAX, &queue);
-    facts_activity_end(ACTIVITY_QUEUE_CREATION);
-    REQUIRE_HSA(hsa_queue_destroy, queue);
+    struct bare_queue *queue = bare_queue_create(gpu_under_test(), private_bytes);
+    bare_queue_destroy(queue);
+    bare_queue_free(queue);
 }
 
 /* To change a queue's priority, the driver saves its waves, unmaps it, and restores them after. */
 static void preempt(void)
 {
-    if (!platform->has_hsa)
-        worker_lacks("HSA queues");
     if (!runtime_queue(0))
         facts_state_missed("there was no queue to preempt");
     hsa_queue_t *queue;
@@ -244,7 +229,7 @@ static void run_step(struct actor *actor, const struct plan_step *step)
         synchronise(actor, step);
         break;
     case ACTION_CREATE_STREAM:
-        stream_create(step->stream, step->peer ? gpu_peer() : gpu_under_test(), step->cus);
+        stream_create(step, step->peer ? gpu_peer() : gpu_under_test());
         break;
     case ACTION_DESTROY_STREAM:
         stream_destroy(step->stream);
@@ -316,7 +301,7 @@ static void load_kernels(const struct gpu *gpu, const struct plan_step *steps, s
     for (size_t i = 0; i < count; i++) {
         facts_enter_step(&steps[i]);
         if (steps[i].action == ACTION_LAUNCH)
-            function_for(gpu, &steps[i].launch);
+            function_for(gpu, &steps[i].launch, false);
         load_kernels(gpu, steps[i].steps, steps[i].step_count);
     }
 }
@@ -337,5 +322,7 @@ void steps_run(const struct plan *plan)
     facts_enter_step(NULL);
     join(&main_thread);
     streams_sync_all();
+    settle_take_census();
+    streams_destroy_bare();
     settle_take_census();
 }

@@ -41,8 +41,6 @@ static struct stream *entry_for(const char *name)
 
 static void create_masked(hipStream_t *handle, const struct gpu *gpu, uint32_t cus)
 {
-    if (!hip.hipExtStreamCreateWithCUMask)
-        worker_lacks("hipExtStreamCreateWithCUMask");
     uint64_t bits = divide_up(cus, isa_cus_per_mask_bit(gpu->agent->isa));
     uint32_t word_count = (uint32_t)divide_up(bits, CU_MASK_WORD_BITS);
     uint32_t *mask = memory_zeroed(word_count, sizeof *mask);
@@ -69,6 +67,17 @@ static void create(struct stream *stream, const struct gpu *gpu, uint32_t cus)
     REQUIRE_HIP(hipMemsetAsync, stream->hold->device, 0, sizeof(struct hold_state), stream->handle);
 }
 
+static void create_bare(struct stream *stream, const struct gpu *gpu, uint32_t private_bytes)
+{
+    gpu_select(gpu);
+    stream->bare = bare_queue_create(gpu, private_bytes);
+    stream->gpu = gpu;
+    stream->exists = true;
+    stream->hold = buffer_take(gpu, BUFFER_IN_DEVICE, sizeof(struct hold_state));
+    REQUIRE_HSA(hsa_amd_memory_fill, stream->hold->device, 0,
+                sizeof(struct hold_state) / sizeof(uint32_t));
+}
+
 /* Returns whether it is time to check them. One that is held for its steps cannot be waited for. */
 static bool add_pending(struct stream *stream, struct launch *launch)
 {
@@ -93,22 +102,24 @@ static struct launch *take_pending(struct stream *stream)
     return launches;
 }
 
-static void check_completed(struct launch *launches, hipStream_t handle)
+static void check_completed(const struct stream *stream, struct launch *launches)
 {
     uint64_t completed_ns = clock_now_ns();
     while (launches) {
         struct launch *launch = launches;
         launches = launch->next;
-        launch_check(launch, handle, completed_ns);
+        if (stream->bare && !bare_queue_has_completed(stream->bare, launch->place))
+            launch_abandon(launch);
+        else
+            launch_check(launch, stream->handle, completed_ns);
         launch_destroy(launch);
     }
 }
 
-static void destroy(struct stream *stream)
+static void destroy_in_hip(const struct stream *stream)
 {
     /* The stream cannot be asked afterwards whether its work is done, but an event can. */
     hipEvent_t done;
-    gpu_select(stream->gpu);
     REQUIRE_HIP(hipEventCreateWithFlags, &done, 0);
     facts_activity_start(ACTIVITY_STREAM_DESTRUCTION);
     REQUIRE_HIP(hipEventRecord, done, stream->handle);
@@ -117,21 +128,35 @@ static void destroy(struct stream *stream)
     REQUIRE_HIP(hipEventSynchronize, done);
     facts_activity_end(ACTIVITY_STREAM_DESTRUCTION);
     REQUIRE_HIP(hipEventDestroy, done);
+}
 
+static void destroy(struct stream *stream)
+{
+    gpu_select(stream->gpu);
+    if (stream->bare)
+        bare_queue_destroy(stream->bare);
+    else
+        destroy_in_hip(stream);
     stream->exists = false;
     stream->handle = NULL;
-    check_completed(take_pending(stream), NULL);
+    check_completed(stream, take_pending(stream));
+    if (stream->bare)
+        bare_queue_free(stream->bare);
+    stream->bare = NULL;
     buffer_give_back(stream->hold);
     settle();
 }
 
-void stream_create(const char *name, const struct gpu *gpu, uint32_t cus)
+void stream_create(const struct plan_step *step, const struct gpu *gpu)
 {
-    struct stream *stream = entry_for(name);
+    struct stream *stream = entry_for(step->stream);
     pthread_rwlock_wrlock(&stream->life);
     if (stream->exists)
         destroy(stream);
-    create(stream, gpu, cus);
+    if (step->bytes == PLAN_UNSET)
+        create(stream, gpu, (uint32_t)step->cus);
+    else
+        create_bare(stream, gpu, (uint32_t)step->bytes);
     pthread_rwlock_unlock(&stream->life);
 }
 
@@ -172,8 +197,11 @@ static void sync_entry(struct stream *stream)
     if (stream->exists) {
         struct launch *launches = take_pending(stream);
         gpu_select(stream->gpu);
-        REQUIRE_HIP(hipStreamSynchronize, stream->handle);
-        check_completed(launches, stream->handle);
+        if (stream->bare)
+            bare_queue_wait(stream->bare);
+        else
+            REQUIRE_HIP(hipStreamSynchronize, stream->handle);
+        check_completed(stream, launches);
     }
     pthread_rwlock_unlock(&stream->life);
     settle();
@@ -182,9 +210,12 @@ static void sync_entry(struct stream *stream)
 struct keeper *stream_launch(const char *name, const struct plan_step *step)
 {
     struct stream *stream = stream_acquire(name);
-    struct launch *launch = launch_create(step, stream->gpu, stream->hold->device);
+    struct launch *launch = launch_create(step, stream->gpu, stream->hold->device, stream->bare);
     launch_announce(launch, name);
-    launch_submit(launch, stream->handle);
+    if (stream->bare)
+        launch_submit_packet(launch, stream->bare);
+    else
+        launch_submit(launch, stream->handle);
     if (step->launch.wait == LAUNCH_WAIT_STARTED)
         keeper_await_arrival(launch->keeper);
     struct keeper *keeper = step->step_count ? keeper_share(launch->keeper) : NULL;
@@ -210,4 +241,11 @@ void streams_sync_all(void)
     for (struct stream *stream = newest; stream; stream = stream->next)
         if (strcmp(stream->name, CAPTURE_STREAM) != 0)
             sync_entry(stream);
+}
+
+void streams_destroy_bare(void)
+{
+    for (struct stream *stream = streams; stream; stream = stream->next)
+        if (stream->bare)
+            stream_destroy(stream->name);
 }

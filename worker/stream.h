@@ -15,7 +15,8 @@ struct stream {
     /* Held for reading while the stream is in use, and for writing to create or destroy it. */
     pthread_rwlock_t life;
     bool exists;
-    hipStream_t handle; /* NULL for the default stream */
+    hipStream_t handle;      /* NULL for the default stream */
+    struct bare_queue *bare; /* instead of a handle */
     const struct gpu *gpu;
     /* A stream's launches run one at a time, so they can share this. */
     struct buffer *hold;
@@ -27,10 +28,12 @@ struct stream {
     struct stream *next;
 };
 
-/* `cus` is 0 for all of them. A stream of that name is destroyed first. */
-void stream_create(const char *name, const struct gpu *gpu, uint32_t cus);
-/* Does not wait first, but checks its launches afterwards. */
+/* For a create-stream step. A stream of that name is destroyed first. */
+void stream_create(const struct plan_step *step, const struct gpu *gpu);
+/* Does not wait first, but checks its launches afterwards. Those of a bare queue may not end. */
 void stream_destroy(const char *name);
+/* Once all threads have ended: ROCr expects a program to leave no queue of its own. */
+void streams_destroy_bare(void);
 
 /* Creates it on the GPU under test if need be, and selects its GPU. */
 struct stream *stream_acquire(const char *name);

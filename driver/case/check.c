@@ -14,6 +14,7 @@ struct object {
     const char *kind; /* one of the three below */
     char name[PLAN_NAME_BYTES];
     bool used_by_thread;
+    bool is_bare; /* a stream that is an HSA queue */
 };
 
 static const char stream_kind[] = "stream";
@@ -98,6 +99,35 @@ static bool use_stream(struct walk *walk, const char *name)
     return create_object(walk, stream_kind, name);
 }
 
+static bool is_bare(struct walk *walk, const char *stream)
+{
+    const struct object *object = find_object(walk, stream_kind, stream);
+    return object && object->is_bare;
+}
+
+static bool create_stream(struct walk *walk, const struct plan_step *step)
+{
+    if (step->peer && case_gpu_count(walk->test_case) < 2)
+        return error_set(walk->error, "a stream on a peer takes 'needs: {gpus: 2}'");
+    if (step->bytes != PLAN_UNSET && step->cus)
+        return error_set(walk->error, "a stream takes either 'cus' or 'frame'");
+    if (!create_object(walk, stream_kind, step->stream))
+        return false;
+    find_object(walk, stream_kind, step->stream)->is_bare = step->bytes != PLAN_UNSET;
+    return true;
+}
+
+static bool check_stream_kind(struct walk *walk, const struct plan_step *step)
+{
+    const uint64_t *last_block = step->launch.last_block;
+    if (is_bare(walk, step->stream))
+        return (step->action == ACTION_LAUNCH && !step->launch.cooperative) ||
+               error_set(walk->error, "only HIP can do this, and the stream '%s' is a bare queue",
+                         step->stream);
+    return !(last_block[0] || last_block[1] || last_block[2]) ||
+           error_set(walk->error, "'last-block' takes a stream that was created with a 'frame'");
+}
+
 static bool join_threads(struct walk *walk)
 {
     walk->threads = 0;
@@ -126,14 +156,14 @@ static bool apply_step(struct walk *walk, const struct plan_step *step)
 {
     switch (step->action) {
     case ACTION_LAUNCH:
-        walk->test_case->disruptive |= (step->launch.expect & PATH_BIT(PATH_REFUSED)) != 0;
-        return use_stream(walk, step->stream);
+        /* On a bare queue a refusal stops that queue alone, which is then destroyed. */
+        walk->test_case->disruptive |=
+            (step->launch.expect & PATH_BIT(PATH_REFUSED)) && !is_bare(walk, step->stream);
+        return check_stream_kind(walk, step) && use_stream(walk, step->stream);
     case ACTION_SYNC:
         return !step->stream[0] || require_object(walk, stream_kind, step->stream);
     case ACTION_CREATE_STREAM:
-        if (step->peer && case_gpu_count(walk->test_case) < 2)
-            return error_set(walk->error, "a stream on a peer takes 'needs: {gpus: 2}'");
-        return create_object(walk, stream_kind, step->stream);
+        return create_stream(walk, step);
     case ACTION_DESTROY_STREAM:
         return destroy_object(walk, stream_kind, step->stream);
     case ACTION_ALLOCATE:
@@ -144,7 +174,8 @@ static bool apply_step(struct walk *walk, const struct plan_step *step)
     case ACTION_CAPTURE:
         return create_object(walk, graph_kind, step->graph);
     case ACTION_REPLAY:
-        return require_object(walk, graph_kind, step->graph) && use_stream(walk, step->stream);
+        return require_object(walk, graph_kind, step->graph) && check_stream_kind(walk, step) &&
+               use_stream(walk, step->stream);
     case ACTION_SPAWN:
         walk->threads += step->threads;
         return walk->threads <= CASE_MAX_THREADS ||
@@ -196,9 +227,11 @@ static bool may_wait_for(const struct step *step, const struct plan_step *planne
 }
 
 /* The case would hang, and the runtime would get the blame. */
-static bool check_no_deadlock(const struct walk *walk, const struct step *step,
+static bool check_no_deadlock(struct walk *walk, const struct step *step,
                               const struct plan_step *planned)
 {
+    if (step->action == ACTION_DESTROY_STREAM && is_bare(walk, planned->stream))
+        return true;
     for (const struct endless_hold *hold = walk->endless_holds; hold; hold = hold->outer)
         if (may_wait_for(step, planned, hold->stream))
             return error_set(

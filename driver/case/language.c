@@ -55,6 +55,8 @@ static const struct key launch_keys[] = {
      .maximum = CASE_MAX_WORK_ITEMS, .fallback = "1"},
     {"block", KEY_AXES, STEP(launch.block), .minimum = 1, .maximum = ABI_MAX_BLOCK,
      .fallback = "64"},
+    {"last-block", KEY_AXES, STEP(launch.last_block), .maximum = ABI_MAX_BLOCK,
+     .fallback = "0,0,0"},
     {"wave", KEY_NUMBER, STEP(launch.wave), .minimum = NARROW_WAVE, .maximum = WIDE_WAVE},
     {"touch", KEY_CHOICE, STEP(launch.touch), .choices = touch_names, .fallback = "all"},
     {"stream", KEY_NAME, STEP(stream), .fallback = PLAN_DEFAULT_STREAM},
@@ -80,6 +82,7 @@ static const struct key sync_keys[] = {
 static const struct key create_stream_keys[] = {
     {"stream", KEY_NAME, STEP(stream), .required = true},
     {"cus", KEY_NUMBER, STEP(cus), .unit = UNIT_CUS, .maximum = MAX_CUS, .fallback = "0"},
+    {"frame", KEY_NUMBER, STEP(bytes), .unit = UNIT_FRAME, .maximum = CASE_MAX_FRAME},
     {"peer", KEY_FLAG, STEP(peer), .fallback = "false"},
     {"may-fail", KEY_FLAG, STEP(may_fail), .fallback = "false"},
     {0},
@@ -214,6 +217,7 @@ const struct key needs_keys[] = {
     {"several-xccs", KEY_FLAG, NEED(several_xccs)},
     {"large-bar", KEY_FLAG, NEED(large_bar)},
     {"assertions", KEY_FLAG, NEED(assertions)},
+    {"simulated", KEY_FLAG, NEED(simulated)},
     {0},
 };
 
@@ -286,6 +290,8 @@ static bool check_launch(const struct plan_launch *launch, struct error *error)
     if (work_items > ABI_MAX_BLOCK)
         return error_set(error, "block: more work-items than the limit of %d", ABI_MAX_BLOCK);
     for (size_t axis = 0; axis < PLAN_AXES; axis++) {
+        if (launch->last_block[axis] > launch->block[axis])
+            return error_set(error, "last-block: more work-items than a whole block has");
         work_items *= launch->grid[axis];
         if (work_items > CASE_MAX_WORK_ITEMS)
             return error_set(error, "grid: more work-items than the limit of %d",

@@ -26,7 +26,7 @@ enum {
 enum action {
     ACTION_LAUNCH,          /* stream, launch, and any steps to run while its kernel is held */
     ACTION_SYNC,            /* stream, or "" for all: waits, checks results and settles */
-    ACTION_CREATE_STREAM,   /* stream, cus, peer, may_fail. Other streams come from first use */
+    ACTION_CREATE_STREAM,   /* stream, cus, peer, may_fail, bytes. Others come from first use */
     ACTION_DESTROY_STREAM,  /* stream: does not wait first; its launches are still checked */
     ACTION_CYCLE_QUEUE,     /* bytes: creates an HSA queue with that private size and destroys it */
     ACTION_ALLOCATE,        /* buffer, bytes */
@@ -81,10 +81,11 @@ struct plan_launch {
     uint64_t frame;               /* for that kernel: a multiple of 4; 0 launches without scratch */
     uint64_t grid[PLAN_AXES];     /* in work-groups */
     uint64_t block[PLAN_AXES];
-    uint64_t wave;        /* 32 or 64 */
-    uint64_t touch;       /* enum launch_touch */
-    uint64_t wait;        /* enum launch_wait */
-    uint64_t results;     /* enum launch_results */
+    uint64_t last_block[PLAN_AXES]; /* work-items in the last group of each axis; 0: all */
+    uint64_t wave;                  /* 32 or 64 */
+    uint64_t touch;                 /* enum launch_touch */
+    uint64_t wait;                  /* enum launch_wait */
+    uint64_t results;               /* enum launch_results */
     uint64_t hold_ms;     /* the kernel stays running, with its data held, for about this long */
     uint64_t hold_from;   /* enum milestone, or PLAN_UNSET: from when its steps begin */
     uint64_t depth;       /* of calls, in a recursive kernel */
@@ -120,9 +121,9 @@ struct plan_step {
     char buffer[PLAN_NAME_BYTES];
     char graph[PLAN_NAME_BYTES];
     struct plan_launch launch;
-    uint64_t bytes;
-    uint64_t cus;      /* a mask of this many CUs, which gives it a queue of its own; 0: none */
-    uint64_t peer;     /* flag: on the next GPU of the machine, not the one under test */
+    uint64_t bytes; /* of a new stream: the private size of its bare queue, or PLAN_UNSET for HIP */
+    uint64_t cus;   /* a mask of this many CUs, which gives it a queue of its own; 0: none */
+    uint64_t peer;  /* flag: on the next GPU of the machine, not the one under test */
     uint64_t may_fail; /* flag: an error from the runtime is no fault */
     struct plan_bounds bounds;
     uint64_t times;   /* or PLAN_UNSET */
@@ -162,6 +163,12 @@ struct plan {
 static inline uint64_t plan_axes_product(const uint64_t axes[PLAN_AXES])
 {
     return axes[0] * axes[1] * axes[2];
+}
+
+static inline uint64_t plan_work_items(const struct plan_launch *launch, size_t axis)
+{
+    const uint64_t last = launch->last_block[axis] ? launch->last_block[axis] : launch->block[axis];
+    return (launch->grid[axis] - 1) * launch->block[axis] + last;
 }
 
 /* As a case spells them. */

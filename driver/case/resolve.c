@@ -10,6 +10,7 @@
 #include "driver/case/footprint.h"
 #include "driver/case/language.h"
 #include "driver/gpu/kernel.h"
+#include "driver/model/path.h"
 
 enum {
     HIP_DEFAULT_STACK_BYTES = 1024
@@ -131,6 +132,10 @@ static bool resolve_needs(struct resolver *resolver, const struct test_case *tes
     need_feature(resolver, needs.several_xccs, gpu->xccs > 1, "several XCCs");
     need_feature(resolver, needs.assertions, target->has_assertions, "assertions");
     need_feature(resolver, needs.large_bar, target->has_large_bar, "a large BAR");
+    if (needs.simulated != PLAN_UNSET && (needs.simulated != 0) != target->simulated)
+        skip(resolver, text_format("needs a %s GPU", needs.simulated ? "simulated" : "real"));
+    if (target->is_cuda && resolver->plan->address_bytes)
+        skip(resolver, text_copy("needs ROCr, whose addresses it confines"));
     if (case_sim_fault(test_case) && !target->simulated)
         skip(resolver, text_format("only the simulator can inject %s", case_sim_fault(test_case)));
     return true;
@@ -152,10 +157,42 @@ static void need_milestone(struct resolver *resolver, uint64_t milestone)
         need_feature(resolver, true, resolver->rules.async_reclaim, "async reclaim");
 }
 
+/* What the step uses that only ROCm has, or NULL. */
+static const char *part_of_rocm(const struct plan_step *step)
+{
+    const struct plan_launch *launch = &step->launch;
+    const struct plan_bounds *bounds = &step->bounds;
+    switch (step->action) {
+    case ACTION_LAUNCH:
+        if (launch->kernel[0] && kernel_table[kernel_find(launch->kernel)].level)
+            return "the spilling kernels";
+        return launch->expect == PATH_BIT(PATH_REFUSED) ? "ROCr, whose limits it is to exceed"
+                                                        : NULL;
+    case ACTION_CREATE_STREAM:
+        if (step->cus)
+            return "CU masks";
+        return step->bytes != PLAN_UNSET ? "HSA queues" : NULL;
+    case ACTION_MEASURE:
+        return bounds->max_queues != PLAN_UNSET || bounds->min_queues_destroyed != PLAN_UNSET ||
+                       bounds->min_ring_turns != PLAN_UNSET
+                   ? "HSA queues"
+                   : NULL;
+    case ACTION_CYCLE_QUEUE:
+    case ACTION_PREEMPT:
+        return "HSA queues";
+    case ACTION_OVERALLOCATE:
+        return "an HSA memory pool";
+    default:
+        return NULL;
+    }
+}
+
 /* What a step needs goes without saying in the case. */
 static void apply_step(struct resolver *resolver, struct plan_step *step)
 {
     struct scratch_rules *rules = &resolver->rules;
+    if (resolver->target->is_cuda && part_of_rocm(step))
+        skip(resolver, text_format("needs %s", part_of_rocm(step)));
     if (step->action == ACTION_LAUNCH && !geometry_has_wave(&rules->gpu, step->launch.wave))
         skip(resolver, text_format("needs a GPU with wave%" PRIu64, step->launch.wave));
     if (step->action == ACTION_CREATE_STREAM && step->cus > rules->gpu.cus)

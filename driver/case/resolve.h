@@ -14,6 +14,7 @@ struct case_target {
     const struct policy *policy;         /* before the case's own `env` and `limits` */
     size_t gpu_count;                    /* in the machine */
     bool simulated;
+    bool is_cuda;
     bool has_large_bar;  /* the host can reach all of its memory */
     bool has_assertions; /* the runtime was built with them */
     bool has_events;     /* whether the runtime reports scratch events */

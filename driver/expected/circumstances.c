@@ -265,6 +265,17 @@ static bool queue_missed_limit(const struct scene *scene)
     return scene->dispatch && scene->timeline->queues[scene->dispatch->queue].limit_was_changing;
 }
 
+static bool queue_created_empty(const struct scene *scene)
+{
+    const struct timeline *timeline = scene->timeline;
+    for (size_t i = 0; scene->dispatch && i < timeline->program_count; i++) {
+        const struct timeline_program *program = &timeline->programs[i];
+        if (program->is_initial && program->queue == scene->dispatch->queue)
+            return !program->tmpring_size && scene->dispatch->alloc == TIMELINE_NONE;
+    }
+    return false;
+}
+
 static bool queue_creation_failed(const struct scene *scene)
 {
     const struct timeline_problem *problem = scene->problem;
@@ -365,6 +376,7 @@ static const struct circumstance {
     {"reduced-occupancy", .holds = reduced_occupancy},
 
     {"queue-creation-failed", queue_creation_failed, .is_of_finding = true},
+    {"queue-created-empty", queue_created_empty, .is_of_finding = true},
     {"frame-of-16-kib", frame_of_16_kib, .is_of_finding = true},
     {"accumulators-spilled", accumulators_spilled, .is_of_finding = true},
     {"unoptimised-kernel", unoptimised_kernel, .is_of_finding = true},

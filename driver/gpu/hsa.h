@@ -17,6 +17,19 @@
     X(hsa_queue_create)                                                                            \
     X(hsa_amd_queue_set_priority)                                                                  \
     X(hsa_queue_destroy)                                                                           \
+    X(hsa_queue_load_read_index_scacquire)                                                         \
+    X(hsa_queue_add_write_index_relaxed)                                                           \
+    X(hsa_signal_create)                                                                           \
+    X(hsa_signal_destroy)                                                                          \
+    X(hsa_signal_load_scacquire)                                                                   \
+    X(hsa_signal_store_screlease)                                                                  \
+    X(hsa_code_object_reader_create_from_memory)                                                   \
+    X(hsa_executable_create_alt)                                                                   \
+    X(hsa_executable_load_agent_code_object)                                                       \
+    X(hsa_executable_freeze)                                                                       \
+    X(hsa_executable_get_symbol_by_name)                                                           \
+    X(hsa_executable_symbol_get_info)                                                              \
+    X(hsa_amd_memory_fill)                                                                         \
     X(hsa_amd_agent_iterate_memory_pools)                                                          \
     X(hsa_amd_memory_pool_get_info)                                                                \
     X(hsa_amd_agent_memory_pool_get_info)                                                          \

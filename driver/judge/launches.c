@@ -10,8 +10,11 @@
 static uint64_t lanes_launched(const struct timeline_launch *launch)
 {
     uint64_t lanes = 1;
-    for (size_t axis = 0; axis < 3; axis++)
-        lanes = saturating_multiply(lanes, (uint64_t)launch->grid[axis] * launch->block[axis]);
+    for (size_t axis = 0; axis < 3; axis++) {
+        const uint64_t block = launch->block[axis], last = launch->last_block[axis];
+        const uint64_t lacking = last ? saturating_subtract(block, last) : 0;
+        lanes = saturating_multiply(lanes, launch->grid[axis] * block - lacking);
+    }
     return lanes;
 }
 

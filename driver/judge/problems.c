@@ -17,18 +17,27 @@ struct causes {
     bool violation;   /* one that the simulator stopped at */
 };
 
+/* The worker goes on after a refusal on a bare queue, so that explains nothing that follows. */
+static bool was_outlived(const struct timeline *timeline, uint32_t dispatch)
+{
+    const uint32_t launch =
+        dispatch == TIMELINE_NONE ? TIMELINE_NONE : timeline->dispatches[dispatch].launch;
+    return launch != TIMELINE_NONE && timeline->launches[launch].abandoned;
+}
+
 static struct causes find_causes(const struct timeline *timeline)
 {
     struct causes causes = {0};
     for (size_t i = 0; i < timeline->problem_count; i++) {
         const struct timeline_problem *problem = &timeline->problems[i];
-        causes.refusal |= problem_is_refusal(problem);
+        causes.refusal |= problem_is_refusal(problem) && !was_outlived(timeline, problem->dispatch);
         causes.queue_error |= problem->kind == PROBLEM_QUEUE_ERROR && !problem_is_refusal(problem);
         causes.violation |= problem->kind == PROBLEM_VIOLATION && problem->is_fatal;
     }
     /* On a cooperative queue the runtime aborts by itself, and no queue error is recorded. */
     for (size_t i = 0; i < timeline->operation_count; i++)
-        causes.refusal |= timeline->operations[i].failed;
+        causes.refusal |= timeline->operations[i].failed &&
+                          !was_outlived(timeline, timeline->operations[i].dispatch);
     return causes;
 }
 
@@ -105,7 +114,7 @@ static void check_problem(struct trial *trial, const struct timeline_problem *pr
 static size_t first_unfinished_launch(const struct timeline *timeline)
 {
     for (size_t i = 0; i < timeline->launch_count; i++) {
-        if (!timeline->launches[i].result_line)
+        if (!timeline->launches[i].result_line && !timeline->launches[i].abandoned)
             return i;
     }
     return NO_LAUNCH;

@@ -72,7 +72,7 @@ static void check_launch_evidence(struct trial *trial, size_t index)
 {
     const struct timeline_launch *launch = &trial->timeline->launches[index];
     enum scratch_path path = trial->verdict->launches[index].path;
-    if (path == PATH_REFUSED)
+    if (path == PATH_REFUSED || (launch->abandoned && launch->held_line))
         return;
     if (!launch->result_line)
         trial_find(trial, SYMPTOM_MISSING_EVIDENCE, index, "the launch has no result");
@@ -86,7 +86,8 @@ static void check_launch_evidence(struct trial *trial, size_t index)
 static bool may_stop_early(const struct trial *trial)
 {
     for (size_t i = 0; i < trial->verdict->launch_count; i++) {
-        if (trial->verdict->launches[i].path == PATH_REFUSED)
+        if (trial->verdict->launches[i].path == PATH_REFUSED &&
+            !trial->timeline->launches[i].abandoned)
             return true;
     }
     const struct timeline *timeline = trial->timeline;

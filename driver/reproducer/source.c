@@ -222,6 +222,8 @@ static bool write_create_stream(struct writer *writer, const struct plan_step *s
 {
     if (step->peer)
         return refuse(writer, step, "is on a second GPU");
+    if (step->bytes != PLAN_UNSET)
+        return refuse(writer, step, "is a bare HSA queue, on which HIP cannot launch");
     /* On chips with wave32, a bit of HIP's mask is a work-group processor, which has two CUs. */
     const uint64_t bits = writer->query->geometry->wave == 32 ? (step->cus + 1) / 2 : step->cus;
     use(writer, "create");

@@ -39,9 +39,25 @@ static void book_operation(const struct timeline *timeline,
     }
 }
 
+/* Scratch that a queue was created with comes with no event, but goes with one. */
+static uint32_t book_initial(struct held_scratch *held, const struct timeline_program *program)
+{
+    const struct timeline *timeline = held->timeline;
+    const struct timeline_queue *queue = &timeline->queues[program->queue];
+    if (!program->is_initial || !program->tmpring_size ||
+        !timeline->processes[queue->process].has_events)
+        return TIMELINE_NONE;
+    const struct dispatch_shape shape = dispatch_shape_linear(queue->frame, 64, 1, 1);
+    ledger_grant(&held->agents[queue->agent], &held->queues[program->queue], &shape, PATH_PRIMARY,
+                 (uint64_t)program->descriptor[2] * timeline->agents[queue->agent].geometry.xccs);
+    return queue->agent;
+}
+
 uint32_t held_scratch_advance(struct held_scratch *held, struct timeline_moment moment)
 {
     const struct timeline *timeline = held->timeline;
+    if (moment.kind == MOMENT_PROGRAM)
+        return book_initial(held, &timeline->programs[moment.item]);
     if (moment.kind != MOMENT_OPERATION_END && moment.kind != MOMENT_QUEUE_DESTROYED)
         return TIMELINE_NONE;
     const struct timeline_operation *operation =

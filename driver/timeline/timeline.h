@@ -177,6 +177,8 @@ struct timeline_launch {
     bool cooperative;
     uint32_t frame, wave;
     uint32_t grid[3], block[3]; /* as the worker wrote them */
+    uint32_t last_block[3];     /* work-items in the last group of each axis; 0: all */
+    bool abandoned;             /* its bare queue stopped or was destroyed before it completed */
     bool settled;
     /* Its dispatch's, or `unobserved` (`none` for a frame of 0) without one. */
     enum scratch_path path;

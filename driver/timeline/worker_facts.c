@@ -70,6 +70,8 @@ static void read_launch(struct reader *reader)
     };
     field_numbers(reader, "grid", UINT32_MAX, launch.grid, 3);
     field_numbers(reader, "block", UINT32_MAX, launch.block, 3);
+    if (field_exists(reader, "last_block"))
+        field_numbers(reader, "last_block", UINT32_MAX, launch.last_block, 3);
 
     const uint32_t index = (uint32_t)timeline->launch_count;
     *ARRAY_APPEND(timeline->launches, timeline->launch_count) = launch;
@@ -124,6 +126,13 @@ static void read_result(struct reader *reader)
     reader_add_moment(reader, MOMENT_RESULT, index);
 }
 
+static void read_abandoned(struct reader *reader)
+{
+    const uint32_t index = find_launch(reader, field_required_number(reader, "launch"));
+    if (!reader->failed)
+        reader->timeline->launches[index].abandoned = true;
+}
+
 static void read_hold(struct reader *reader)
 {
     const uint32_t index = find_launch(reader, field_required_number(reader, "launch"));
@@ -139,11 +148,11 @@ static void read_hold(struct reader *reader)
 static void settle_launch(struct reader *reader, uint32_t index)
 {
     struct timeline_launch *launch = &reader->timeline->launches[index];
-    launch->settled = true;
-    if (launch->dispatch == TIMELINE_NONE)
+    launch->settled = !launch->abandoned;
+    if (launch->dispatch == TIMELINE_NONE || (launch->abandoned && !launch->held_line))
         return;
     struct timeline_dispatch *dispatch = &reader->timeline->dispatches[launch->dispatch];
-    dispatch->settled = true;
+    dispatch->settled = launch->settled;
     queue_note_reached(&reader->queue_states[dispatch->queue], dispatch->index + 1);
 }
 
@@ -289,6 +298,7 @@ static void read_finished(struct reader *reader)
 const struct fact_reader worker_facts[] = {
     {"launch", read_launch},
     {"result", read_result},
+    {"abandoned", read_abandoned},
     {"settled", read_settled},
     {"memory", read_memory},
     {"check", read_check},

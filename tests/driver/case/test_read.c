@@ -92,6 +92,11 @@ static void steps_that_the_worker_could_not_do_are_refused(void **state)
          "in a capture takes no"},
         {"[{capture: g, steps: [sync]}]", "holds only launches"},
         {"[{capture: g, steps: [{launch: small, wait: no}]}]", "'wait' has no meaning"},
+        {"[launch: {frame: 4, last-block: 3}]", "takes a stream that was created with a 'frame'"},
+        {"[launch: {frame: 4, last-block: 65}]", "more work-items than a whole block"},
+        {"[create-stream: {stream: a, frame: 0, cus: 2}]", "either 'cus' or 'frame'"},
+        {"[create-stream: {stream: a, frame: 0}, launch: {frame: 4, stream: a, cooperative: true}]",
+         "is a bare queue"},
         {"[{repeat: 1, steps: [{repeat: 1, steps: [{repeat: 1, steps: [{repeat: 1, steps: "
          "[{repeat: 1, steps: [sync]}]}]}]}]}]",
          "nested deeper than the limit of 4"},

@@ -194,10 +194,39 @@ static void the_catalogue_resolves_everywhere_within_its_memory(void **state)
     case_list_free(&cases);
 }
 
+static void what_only_rocm_has_is_skipped_under_cuda(void **state)
+{
+    static const char *const bodies[] = {
+        "steps: [cycle-queue]",
+        "steps: [preempt]",
+        "steps: [overallocate]",
+        "steps: [create-stream: {stream: a, cus: 2}]",
+        "steps: [create-stream: {stream: a, frame: 0}]",
+        "steps: [launch: vector-spill-O3]",
+        "steps: [{launch: small, expect: refused}]",
+        "steps: [{measure: {max-queues: 1}, steps: [sync]}]",
+        "steps: [sync]\nlimits: {addresses: 3GiB}",
+    };
+    struct case_target target = target_of(&mi210, "6.3");
+    for (size_t i = 0; i < 2 * COUNT_OF(bodies); i++) {
+        char *text = text_format("about: x\n%s\n", bodies[i / 2]);
+        struct test_case test_case = case_from_text(text);
+        struct plan plan;
+        struct error error;
+        target.is_cuda = i % 2;
+        assert_true(case_resolve(&test_case, &target, &plan, &error));
+        assert_int_equal(plan.skip_reason != NULL, target.is_cuda);
+        plan_free(&plan);
+        case_free(&test_case);
+        free(text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_follow_the_device),
+        cmocka_unit_test(what_only_rocm_has_is_skipped_under_cuda),
         cmocka_unit_test(a_limit_sets_the_knob_that_the_runtime_goes_by),
         cmocka_unit_test(sizes_follow_a_change_of_the_async_limit),
         cmocka_unit_test(a_case_that_does_not_apply_is_skipped_with_the_reason),
