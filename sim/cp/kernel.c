@@ -224,10 +224,19 @@ static void set_item_ids(const struct kernel *kernel, struct wave *wave,
     }
     uint32_t id[AXES] = {first_item % group->size[0], first_item / group->size[0] % group->size[1],
                          first_item / group->size[0] / group->size[1]};
-    for (unsigned lane = 0; lane < kernel->lanes && first_item + lane < group->items; lane++) {
-        for (unsigned axis = 0; axis < axes; axis++)
-            registers[axis][lane] |= id[axis] << (is_packed ? axis * ITEM_ID_BITS : 0);
-        for (unsigned axis = 0; axis < AXES && ++id[axis] == group->size[axis]; axis++)
+    const unsigned left = group->items - first_item;
+    const unsigned lanes = left < kernel->lanes ? left : kernel->lanes;
+    /* A run of lanes along x at a time: mostly the whole wave. */
+    for (unsigned first = 0, end; first < lanes; first = end) {
+        const unsigned run = group->size[0] - id[0];
+        end = run < lanes - first ? first + run : lanes;
+        for (unsigned axis = 0; axis < axes; axis++) {
+            const uint32_t value = id[axis] << (is_packed ? axis * ITEM_ID_BITS : 0);
+            for (unsigned lane = first; lane < end; lane++)
+                registers[axis][lane] |= axis ? value : value + lane - first;
+        }
+        id[0] = 0;
+        for (unsigned axis = 1; axis < AXES && ++id[axis] == group->size[axis]; axis++)
             id[axis] = 0;
     }
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Instructions whose result depends on a lane's number, or on other lanes. */
-#include "sim/isa/ops/arithmetic.h"
+/* Instructions whose result depends on other lanes, or reaches one by its number. */
 #include "sim/isa/ops/families.h"
 #include "sim/isa/ops/lanes.h"
 
@@ -29,34 +28,6 @@ static void v_writelane(struct wave *wave, const struct instruction *instruction
     const struct operand *operands = instruction->operands;
     vector_row(wave, &operands[0], 0)[chosen_lane(wave, &operands[2])] =
         (uint32_t)scalar_read(wave, &operands[1]);
-}
-
-/* Adds how many lanes below this one are set, in the half of a mask that starts at `first`. */
-static void count_lanes_below(struct wave *wave, const struct instruction *instruction,
-                              unsigned first)
-{
-    struct row spares[2], result;
-    const uint32_t *mask = row_read(wave, &instruction->operands[1], &spares[0]);
-    const uint32_t *start = row_read(wave, &instruction->operands[2], &spares[1]);
-    /* Lanes mostly have the same mask, and then each adds one bit to its neighbour's count. */
-    uint32_t count = 0;
-    for (unsigned lane = 0; lane < wave->lanes; lane++) {
-        const uint64_t bits = (uint64_t)mask[lane] << first;
-        count = lane && mask[lane] == mask[lane - 1] ? count + (uint32_t)(bits >> (lane - 1) & 1)
-                                                     : count_bits(zero_extend(bits, lane));
-        result.lanes[lane] = start[lane] + count;
-    }
-    row_write(wave, &instruction->operands[0], 0, result.lanes);
-}
-
-static void v_mbcnt_lo(struct wave *wave, const struct instruction *instruction)
-{
-    count_lanes_below(wave, instruction, 0);
-}
-
-static void v_mbcnt_hi(struct wave *wave, const struct instruction *instruction)
-{
-    count_lanes_below(wave, instruction, 32);
 }
 
 static void v_swap(struct wave *wave, const struct instruction *instruction)
@@ -91,8 +62,6 @@ const struct opcode cross_lane_opcodes[] = {
     OPCODE("v_readlane_b32",      "s1 a1 r1", v_readlane)
     OPCODE("v_readfirstlane_b32", "s1 a1",    v_readfirstlane)
     OPCODE("v_writelane_b32",     "v1 r1 r1", v_writelane)
-    OPCODE("v_mbcnt_lo_u32_b32",  "v1 x1 x1", v_mbcnt_lo)
-    OPCODE("v_mbcnt_hi_u32_b32",  "v1 x1 x1", v_mbcnt_hi)
     OPCODE("v_swap_b32",          "v1 v1",    v_swap)
     OPCODE("ds_bpermute_b32",     "v1 a1 a1", ds_bpermute, .modifiers = MODIFIER_OFFSET)
     {0},

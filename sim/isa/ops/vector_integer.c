@@ -25,6 +25,14 @@ static inline uint32_t extract_signed(uint32_t value, uint32_t first, uint32_t c
     return ((ashr_i32(value, first) & low_bits(count)) ^ sign) - sign;
 }
 
+/* Unlike count_bits, this vectorises. */
+static inline uint32_t count_lane_bits(uint32_t bits)
+{
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
+
 /* Shifts high:low right by 0 to 31. */
 static inline uint32_t funnel(uint32_t high, uint32_t low, uint32_t count)
 {
@@ -95,7 +103,7 @@ static inline uint32_t permute(uint32_t high, uint32_t low, uint32_t selectors)
     X(v_lshrrev_b32,      BINARY,  b >> (a & 31)) \
     X(v_ashrrev_i32,      BINARY,  ashr_i32(b, a)) \
     X(v_bfm_b32,          BINARY,  low_bits(a) << (b & 31)) \
-    X(v_bcnt_u32_b32,     BINARY,  count_bits(a) + b) \
+    X(v_bcnt_u32_b32,     BINARY,  count_lane_bits(a) + b) \
     X(v_mad_u32,          TERNARY, a * b + c) \
     X(v_add3_u32,         TERNARY, a + b + c) \
     X(v_lshl_add_u32,     TERNARY, (a << (b & 31)) + c) \
@@ -141,6 +149,35 @@ static void v_cndmask(struct wave *wave, const struct instruction *instruction)
     row_close(wave, &operands[0], 0, result, &spares[0]);
 }
 
+/* Adds how many lanes below this one are set, in the half of a mask that starts at lane `half`. */
+static void count_lanes_below(struct wave *wave, const struct instruction *instruction,
+                              ptrdiff_t half)
+{
+    const struct operand *operands = instruction->operands;
+    struct row spares[3];
+    const uint32_t *mask = row_read(wave, &operands[1], &spares[1]);
+    const uint32_t *start = row_read(wave, &operands[2], &spares[2]);
+    uint32_t *result = row_open(wave, &operands[0], 0, &spares[0]);
+    EACH_BLOCK (wave, first) {
+        const uint32_t some = first == half ? UINT32_MAX : 0, all = first > half ? UINT32_MAX : 0;
+        EACH_LANE_OF_BLOCK (first, lane)
+            result[lane] =
+                start[lane] +
+                count_lane_bits(mask[lane] & (((lane_bits.lanes[lane] - 1) & some) | all));
+    }
+    row_close(wave, &operands[0], 0, result, &spares[0]);
+}
+
+static void v_mbcnt_lo(struct wave *wave, const struct instruction *instruction)
+{
+    count_lanes_below(wave, instruction, 0);
+}
+
+static void v_mbcnt_hi(struct wave *wave, const struct instruction *instruction)
+{
+    count_lanes_below(wave, instruction, BLOCK_LANES);
+}
+
 #define ROW(name, signature, expression)                                                           \
     OPCODE(#name, signature, name, .modifiers = MODIFIER_SDWA | MODIFIER_OP_SEL)
 
@@ -152,6 +189,8 @@ const struct opcode VARIANT_TABLE(vector_integer)[] = {
     OPCODE("v_cndmask_b32", "v1 f1 f1 w1", v_cndmask,    .modifiers = MODIFIER_SDWA)
     OPCODE("v_cndmask_b32", "v1 f1 f1 c1", v_cndmask,    .modifiers = MODIFIER_SDWA)
     OPCODE("v_cndmask_b16", "n1 h1 h1 c1", v_cndmask,    .modifiers = MODIFIER_OP_SEL)
+    OPCODE("v_mbcnt_lo_u32_b32", BINARY,   v_mbcnt_lo)
+    OPCODE("v_mbcnt_hi_u32_b32", BINARY,   v_mbcnt_hi)
     {0},
 };
 /* clang-format on */

@@ -24,6 +24,8 @@
 #define S_MOV_M0(value) (0xbefc0080 + (value))
 #define S_MEMREALTIME 0xc0940000, 0 /* s[0:1] */
 #define V_MOV_V1_S0 0x7e020200
+#define V_MBCNT_LO 0xd28c0001, 0x00010100     /* v1, v0, 0 */
+#define V_MBCNT_HI 0xd28d0001, 0x00020300     /* v1, v0, v1 */
 #define DS_GWS_BARRIER 0xd93b0000, 0x00000001 /* v1 gds */
 /* gfx1100 */
 #define SCRATCH_STORE 0xdc690000, 0x00fc0001      /* v1, v0, off */
@@ -190,6 +192,21 @@ static void test_a_program_restarts_only_on_the_same_code_and_registers(void **s
         assert_int_equal(program_counters(rig.program).instructions, 0);
         program_destroy(rig.program);
     }
+}
+
+static void test_each_lane_counts_the_bits_below_it_in_its_own_mask(void **state)
+{
+    static struct rig rig = {.code = {V_MBCNT_LO, V_MBCNT_HI, S_ENDPGM}};
+    start(&rig, gfx90a, 64);
+    for (unsigned lane = 0; lane < 64; lane++)
+        wave_vgpr(rig.wave, 0)[lane] *= 0x9e3779b1;
+    assert_int_equal(run(&rig, QUANTUM), WAVE_ENDED);
+    for (unsigned lane = 0; lane < 64; lane++) {
+        const uint64_t both_halves = wave_vgpr(rig.wave, 0)[lane] * UINT64_C(0x100000001);
+        assert_int_equal(wave_vgpr(rig.wave, 1)[lane],
+                         __builtin_popcountll(both_halves & ((UINT64_C(1) << lane) - 1)));
+    }
+    finish(&rig);
 }
 
 static void test_faults_name_their_cause(void **state)
@@ -376,6 +393,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(test_a_negative_scratch_base_is_a_fault_before_gfx12),
         cmocka_unit_test(test_other_code_at_the_same_address_is_decoded_anew),
         cmocka_unit_test(test_a_program_restarts_only_on_the_same_code_and_registers),
+        cmocka_unit_test(test_each_lane_counts_the_bits_below_it_in_its_own_mask),
         cmocka_unit_test(test_faults_name_their_cause),
         cmocka_unit_test(test_bad_addresses_fault),
         cmocka_unit_test(test_a_buffer_follows_its_descriptor),
