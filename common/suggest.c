@@ -38,9 +38,11 @@ void suggestion_offer(struct suggestion *suggestion, const char *known)
     const size_t known_length = strlen(known);
     if (typed_length > LONGEST_NAME || known_length > LONGEST_NAME)
         return;
+    const size_t farthest = known_length / 3 > 2 ? known_length / 3 : 2;
+    if (typed_length > known_length + farthest || known_length > typed_length + farthest)
+        return;
     const size_t distance = edit_distance(suggestion->typed, known, known_length);
-    const bool is_close =
-        distance < typed_length && (distance <= 2 || distance <= known_length / 3);
+    const bool is_close = distance < typed_length && distance <= farthest;
     if (is_close && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = known;
         suggestion->distance = distance;

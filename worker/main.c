@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The only program that loads the runtime under test. protocol.h says how it is started. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/worker_protocol.h"
@@ -57,6 +58,9 @@ int main(int argc, char **argv)
     /* After that fact, so that a copy which dies at its exit is not taken to have died in a step.
      */
     processes_finish();
+    /* Every run waits for the probe, and nothing judges how it ends. */
+    if (strcmp(argv[1], WORKER_PROBE) == 0)
+        _Exit(WORKER_FINISHED);
     /* An ordinary exit, so that the runtime's shutdown is under test as well. */
     gpus_close();
     return WORKER_FINISHED;
