@@ -54,12 +54,7 @@ static bool pin_results(const struct campaign_query *query, const struct results
 static int run_and_pin(const struct campaign_query *query, size_t jobs, bool replaces_all)
 {
     struct campaign_outcome outcome;
-    struct session *session =
-        session_open(query->settings, jobs, &outcome.exit_code, &outcome.error);
-    if (!session)
-        return command_fail(outcome.exit_code, &outcome.error);
-    campaign_run(session, query, &outcome);
-    session_close(session);
+    campaign_run_alone(query, jobs, &outcome);
     signals_pass_on_interruption();
 
     int exit_code = outcome.exit_code;

@@ -13,17 +13,12 @@ enum {
 static int run_campaign(const struct campaign_query *query, size_t jobs)
 {
     struct campaign_outcome outcome;
-    struct session *session =
-        session_open(query->settings, jobs, &outcome.exit_code, &outcome.error);
-    if (!session)
-        return command_fail(outcome.exit_code, &outcome.error);
-    campaign_run(session, query, &outcome);
+    campaign_run_alone(query, jobs, &outcome);
     if (query->settings->json && outcome.results.version)
         results_write_json(&outcome.results, stdout);
     if (*outcome.error.message)
         command_fail(outcome.exit_code, &outcome.error);
     results_free(&outcome.results);
-    session_close(session);
     signals_pass_on_interruption();
     return outcome.exit_code;
 }

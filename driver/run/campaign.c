@@ -378,3 +378,14 @@ void campaign_run(struct session *session, const struct campaign_query *query,
     store_close(&campaign.store);
     json_decref(campaign.finished_earlier);
 }
+
+void campaign_run_alone(const struct campaign_query *query, size_t max_workers,
+                        struct campaign_outcome *outcome)
+{
+    *outcome = (struct campaign_outcome){.end = CAMPAIGN_STOPPED};
+    struct session *session =
+        session_open(query->settings, max_workers, &outcome->exit_code, &outcome->error);
+    if (session)
+        campaign_run(session, query, outcome);
+    session_close(session);
+}

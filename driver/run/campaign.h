@@ -45,5 +45,8 @@ struct campaign_outcome {
 
 void campaign_run(struct session *session, const struct campaign_query *query,
                   struct campaign_outcome *outcome);
+/* In a session of its own, of that many workers. The caller passes an interruption on. */
+void campaign_run_alone(const struct campaign_query *query, size_t max_workers,
+                        struct campaign_outcome *outcome);
 
 #endif
