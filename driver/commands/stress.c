@@ -15,6 +15,9 @@ enum {
     DEFAULT_SECONDS = 60,
     DEFAULT_SHRINK_SECONDS = 300,
     MAX_SECONDS = CASE_MAX_SECONDS / 2, /* leaves room for a soak's deadline in its saved case */
+    /* Past the worker's own deadlines, which say more about what it waited for. */
+    SIMULATED_STALL_SECONDS = 12,
+    HARDWARE_STALL_SECONDS = 60,
     MAX_JOBS = 256,
     MAX_WEIGHT = 10000,
 };
@@ -55,6 +58,15 @@ static int run_stress(struct stress *stress, size_t jobs, bool shrinks, const ch
     report(stress, summary_path);
     return stress->is_broken ? command_fail(EXIT_BROKEN, &stress->error)
                              : (int)stress_exit_code(stress);
+}
+
+/* A stream may be long, so a search gives --timeout to each step and not to each case. */
+static void watch_for_stalls(struct run_settings *settings, uint64_t weight)
+{
+    const double usual =
+        settings->sim ? SIMULATED_STALL_SECONDS + (double)(weight - 1) : HARDWARE_STALL_SECONDS;
+    settings->stall_seconds = settings->timeout_seconds > 0 ? settings->timeout_seconds : usual;
+    settings->timeout_seconds = 0;
 }
 
 static int stress_main(int argc, char **argv)
@@ -98,6 +110,8 @@ static int stress_main(int argc, char **argv)
         return command_misused(&stress_command,
                                "--soak runs one case, so --max-cases, "
                                "--max-failures, --shrink-time, --no-shrink and -j do not apply");
+    if (!chosen->soak)
+        watch_for_stalls(&settings, chosen->weight);
     settings.known_by_symptom = true;
     stress.folder = settings.out ? settings.out : DEFAULT_OUT_FOLDER;
 

@@ -16,11 +16,14 @@
 #include "driver/base/file.h"
 #include "driver/base/layout.h"
 #include "driver/base/memory.h"
+#include "driver/model/arithmetic.h"
 #include "driver/run/kernel_log.h"
+#include "driver/run/record_file.h"
 #include "driver/run/signals.h"
 
 #define LOG_FILE "log.txt"
 #define GPU_RETRY_NS (20 * NS_PER_MS)
+#define PROGRESS_POLL_NS NS_PER_SECOND
 
 enum {
     LOG_TAIL_BYTES = 2000,
@@ -313,8 +316,30 @@ void job_start(struct job *job)
     }
 }
 
+static bool is_watched(const struct job *job)
+{
+    return job->stage == JOB_RUNNING && job->kind == JOB_CASE &&
+           job->site->settings.stall_seconds > 0 && !job->process.end.timed_out &&
+           !job->process.end.interrupted;
+}
+
+static void time_out_if_stalled(struct job *job)
+{
+    const struct run_settings *settings = &job->site->settings;
+    const uint64_t progress = record_file_progress(job->record_path), now_ns = clock_now_ns();
+    if (progress != job->progress || !job->progress_ns) {
+        job->progress = progress;
+        job->progress_ns = now_ns;
+    }
+    if ((double)(now_ns - job->progress_ns) / NS_PER_SECOND >=
+        settings->stall_seconds * settings->timeout_multiplier)
+        process_set_timeout(&job->process, 0);
+}
+
 uint64_t job_next_look_ns(const struct job *job)
 {
+    if (is_watched(job))
+        return smaller(job->process.deadline_ns, clock_now_ns() + PROGRESS_POLL_NS);
     if (job->stage == JOB_RUNNING)
         return job->process.deadline_ns;
     return job->stage == JOB_PLANNED && job->waits_since_ns ? clock_now_ns() + GPU_RETRY_NS
@@ -323,6 +348,8 @@ uint64_t job_next_look_ns(const struct job *job)
 
 bool job_poll(struct job *job)
 {
+    if (is_watched(job))
+        time_out_if_stalled(job);
     return job->stage == JOB_RUNNING && process_has_ended(&job->process);
 }
 

@@ -52,6 +52,7 @@ struct job {
     struct gpu_lock gpu_lock; /* held until the GPU has been checked */
     uint64_t waits_since_ns;
     struct process process;
+    uint64_t progress, progress_ns; /* of its record, and since when */
     int kernel_log_mark;
     char *folder; /* record.jsonl, plan.json and log.txt; NULL if no worker was started */
     char *record_path;

@@ -85,6 +85,23 @@ bool record_file_begin(const char *path, struct fact *header, struct error *erro
     return has_header;
 }
 
+uint64_t record_file_progress(const char *path)
+{
+    char *folder = text_format("%s" RECORD_LIVE_SUFFIX, path);
+    const int fd = open_claims(folder, 0);
+    free(folder);
+    struct record_claims *claims = fd < 0 ? NULL : record_claims_map(fd);
+    struct stat status;
+    uint64_t progress = stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+    if (claims) {
+        progress += atomic_load(&claims->claimed);
+        munmap(claims, sizeof *claims);
+    }
+    if (fd >= 0)
+        close(fd);
+    return progress;
+}
+
 /* Where the last byte that is not NUL ends, if that is between `least` and `end`. */
 static uint64_t end_of_text(int fd, uint64_t least, uint64_t end)
 {

@@ -8,6 +8,8 @@
 
 /* The record should be new. Where its file system cannot map it safely, writers will append. */
 bool record_file_begin(const char *path, struct fact *header, struct error *error);
+/* Of one that is being written: a number that changes with every fact. */
+uint64_t record_file_progress(const char *path);
 /*
  * Leaves plain JSON lines, to which whoever still has the record open can add nothing. It fails if
  * a fact was lost. It does nothing to a record that is not shared.

@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/fault.h"
 #include "common/size.h"
 #include "common/worker_protocol.h"
@@ -365,7 +366,7 @@ static struct job **find_ended(struct session *session, uint64_t *deadline_ns)
     return NULL;
 }
 
-struct job *session_next(struct session *session)
+struct job *session_next_before(struct session *session, uint64_t latest_ns)
 {
     while (session->jobs && !signals_interruption()) {
         start_what_fits(session);
@@ -374,8 +375,15 @@ struct job *session_next(struct session *session)
         /* What a worker found before the interruption stands. */
         if (ended && (!signals_interruption() || (*ended)->verdict.status == STATUS_FAIL))
             return take_job(session, ended);
+        if (clock_now_ns() >= latest_ns)
+            break;
         if (!signals_interruption())
-            signals_wait_until(deadline_ns);
+            signals_wait_until(smaller(deadline_ns, latest_ns));
     }
     return NULL;
+}
+
+struct job *session_next(struct session *session)
+{
+    return session_next_before(session, UINT64_MAX);
 }

@@ -46,6 +46,8 @@ struct job *session_submit(struct session *session, const struct test_case *test
                            const struct target *target, uint64_t seed);
 /* Waits for a job to end; the caller frees it. NULL when none is left, or on an interruption. */
 struct job *session_next(struct session *session);
+/* Also NULL once that time has come. It starts what it can, however early that is. */
+struct job *session_next_before(struct session *session, uint64_t latest_ns);
 
 /* Starts a job outside the queue, for the caller to poll and free. It may have ended already. */
 struct job *session_start(struct session *session, const struct test_case *test_case,

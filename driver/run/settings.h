@@ -34,6 +34,7 @@ struct run_settings {
     bool counters;   /* and counts its waves and instructions */
 
     double timeout_seconds;
+    double stall_seconds; /* a case also times out once its record stands still this long; 0: no */
     double timeout_multiplier;
     bool disruptive; /* allows cases that fill memory or provoke a fault on hardware */
 

@@ -13,14 +13,20 @@
 struct generator {
     const struct case_target *target;
     uint64_t random; /* starts as the seed */
-    uint64_t weight; /* multiplies how much work a case may hold; at least 1 */
+    uint64_t weight; /* multiplies the data that launches may check; at least 1 */
     bool may_disrupt;
     uint64_t case_count;
+    uint64_t work, launches;  /* of all cases so far */
     struct coverage coverage; /* as foreseen */
 };
 
-/* A valid case that applies to the target, for the caller to free. */
+/*
+ * A valid case, for the caller to free: a stream of programs, each a `measure` step. Hardware skips
+ * the few that inject a fault.
+ */
 struct test_case generate_case(struct generator *generator);
+/* Gives it time for the programs that it has. */
+void generate_deadline(struct test_case *test_case, uint64_t weight);
 /*
  * A case that repeats one `measure` step for that long. Nothing in it can run out of memory, and
  * no queue holds scratch at its end, so any run of rounds can be judged by itself.

@@ -10,7 +10,10 @@
 #include "kernels/table.h"
 
 #define BAR_AND_NAME(id, symbol, name, ...) "|" name
-#define STREAMS "a|b|c|d"
+/* The lasting streams, and with them their queues' scratch, pass from one program to the next. */
+#define LASTING_STREAMS "a|b|c"
+#define PASSING_STREAMS "d|e"
+#define STREAMS LASTING_STREAMS "|" PASSING_STREAMS
 #define BUFFERS "p|q"
 #define GRAPHS "g|h"
 #define NO_OFFERS ((const struct offer[]){{0}})
@@ -64,70 +67,119 @@ static const struct offer cooperative_offers[] = {
 };
 
 const struct menu_item search_menu[] = {
-    {ACTION_LAUNCH, 90, any_size_offers},
-    {ACTION_LAUNCH, 30, named_kernel_offers},
-    {ACTION_LAUNCH, 6, recursion_offers},
-    {ACTION_LAUNCH, 3, cooperative_offers},
-    {ACTION_SYNC, 10, OFFERS({"stream", 50, STREAMS})},
-    {ACTION_CREATE_STREAM, 10,
-     OFFERS({"stream", 100, STREAMS}, {"cus", 70, "cus |/2|-1"}, {"peer", 20, "true"})},
-    {ACTION_DESTROY_STREAM, 10, OFFERS({"stream", 100, STREAMS})},
-    {ACTION_CYCLE_QUEUE, 2, NO_OFFERS},
-    {ACTION_ALLOCATE, 3, OFFERS({"buffer", 100, BUFFERS}, {"bytes", 100, "#512 KiB|MiB"})},
-    {ACTION_FILL_MEMORY, 5,
-     OFFERS({"buffer", 100, BUFFERS}, {"leave", 100, "use-once-limit*#8+64MiB|pool/#8+64MiB"})},
-    {ACTION_FREE, 8, OFFERS({"buffer", 100, BUFFERS})},
-    {ACTION_OVERALLOCATE, 8, NO_OFFERS},
-    {ACTION_COPY, 2, OFFERS({"bytes", 100, "#5000|#2000KiB"})},
-    {ACTION_SET_ASYNC_LIMIT, 12, OFFERS({"bytes", 100, "0|#64MiB|#8GiB|use-once-limit/2|pool/2"})},
-    {ACTION_SET_STACK_LIMIT, 2, OFFERS({"bytes", 100, "4KiB|6KiB|16KiB"})},
-    {ACTION_CAPTURE, 3, OFFERS({"graph", 100, GRAPHS})},
-    {ACTION_REPLAY, 10, OFFERS({"graph", 100, GRAPHS}, {"stream", 50, STREAMS})},
-    {ACTION_REPEAT, 4, OFFERS({"times", 100, "2|#6|#30"})},
-    {ACTION_SPAWN, 4, OFFERS({"threads", 100, "#4"})},
-    {ACTION_JOIN, 3, NO_OFFERS},
+    {ACTION_LAUNCH, {90, 90}, .offers = any_size_offers},
+    {ACTION_LAUNCH, {30, 20}, .offers = named_kernel_offers},
+    {ACTION_LAUNCH, {6, 3}, .offers = recursion_offers, .is_optional = true},
+    {ACTION_LAUNCH, {3, 2}, .offers = cooperative_offers, .is_optional = true},
+    {ACTION_SYNC, {10, 6}, .offers = OFFERS({"stream", 50, STREAMS})},
+    {ACTION_CREATE_STREAM,
+     {4, 2},
+     .offers = OFFERS({"stream", 100, PASSING_STREAMS}, {"peer", 20, "true"})},
+    {ACTION_CREATE_STREAM,
+     {12, 8},
+     .offers =
+         OFFERS({"stream", 100, PASSING_STREAMS}, {"cus", 100, "cus |/2|-1"}, {"peer", 20, "true"}),
+     .is_optional = true},
+    {ACTION_DESTROY_STREAM, {12, 4}, .offers = OFFERS({"stream", 100, PASSING_STREAMS})},
+    {ACTION_CYCLE_QUEUE,
+     {3, 3},
+     .offers = OFFERS({"frame", 50, "granule|granule*#64"}),
+     .is_optional = true},
+    {ACTION_PREEMPT, {2, 1}, .offers = NO_OFFERS, .is_optional = true},
+    {ACTION_ALLOCATE,
+     {3, 1},
+     .offers = OFFERS({"buffer", 100, BUFFERS}, {"bytes", 100, "#512 KiB|MiB"})},
+    {ACTION_FILL_MEMORY,
+     {8, 3},
+     .offers = OFFERS({"buffer", 100, BUFFERS},
+                      {"leave", 100, "use-once-limit*#8+64MiB|pool/#8+64MiB|pool/#64+64MiB"}),
+     .is_optional = true},
+    {ACTION_FREE, {6, 1}, .offers = OFFERS({"buffer", 100, BUFFERS})},
+    {ACTION_OVERALLOCATE, {8, 10}, .offers = NO_OFFERS, .is_optional = true},
+    {ACTION_COPY, {2, 0}, .offers = OFFERS({"bytes", 100, "#5000|#2000KiB"})},
+    {ACTION_SET_ASYNC_LIMIT,
+     {14, 24},
+     .offers = OFFERS({"bytes", 100, "0|#64MiB|#8GiB|use-once-limit/2|pool/2"}),
+     .is_optional = true},
+    {ACTION_SET_STACK_LIMIT, {2, 0}, .offers = OFFERS({"bytes", 100, "4KiB|6KiB|16KiB|32KiB"})},
+    {ACTION_CAPTURE, {3, 3}, .offers = OFFERS({"graph", 100, GRAPHS}), .is_optional = true},
+    {ACTION_REPLAY,
+     {10, 10},
+     .offers = OFFERS({"graph", 100, GRAPHS}, {"stream", 50, LASTING_STREAMS})},
+    {ACTION_REPEAT, {4, 0}, .offers = OFFERS({"times", 100, "2|#6|#30"})},
+    {ACTION_SPAWN, {6, 0}, .offers = OFFERS({"threads", 100, "#4"})},
+    {ACTION_JOIN, {3, 0}, .offers = NO_OFFERS},
     {0},
 };
 
 const struct menu_item soak_menu[] = {
-    {ACTION_LAUNCH, 30, any_size_offers},
-    {ACTION_LAUNCH, 10, named_kernel_offers},
-    {ACTION_SYNC, 3, NO_OFFERS},
-    {ACTION_CYCLE_QUEUE, 1, NO_OFFERS},
-    {ACTION_COPY, 1, OFFERS({"bytes", 100, "#5000|#2000KiB"})},
-    {ACTION_REPEAT, 2, OFFERS({"times", 100, "#6"})},
-    {ACTION_SPAWN, 1, OFFERS({"threads", 100, "#4"})},
+    {ACTION_LAUNCH, {30}, .offers = any_size_offers},
+    {ACTION_LAUNCH, {10}, .offers = named_kernel_offers},
+    {ACTION_SYNC, {3}, .offers = NO_OFFERS},
+    {ACTION_CYCLE_QUEUE, {1}, .offers = NO_OFFERS},
+    {ACTION_COPY, {1}, .offers = OFFERS({"bytes", 100, "#5000|#2000KiB"})},
+    {ACTION_REPEAT, {2}, .offers = OFFERS({"times", 100, "#6"})},
+    {ACTION_SPAWN, {1}, .offers = OFFERS({"threads", 100, "#4"})},
     {0},
 };
 
-const struct offer limits_offers[] = {
-    {"use-once", 40, "0|#64MiB|#512MiB|pool/16|pool/8|pool/2"},
-    {"stack", 40, "4KiB|8KiB"},
-    {"hardware-queues", 25, "#8"},
+const struct menu_item loop_item = {ACTION_REPEAT, {0}, .offers = OFFERS({"times", 100, "#9 0|5"})};
+const struct menu_item threads_item = {
+    ACTION_SPAWN, {0}, .offers = OFFERS({"threads", 100, "1|#3"})};
+const struct menu_item join_item = {ACTION_JOIN, {0}, .offers = NO_OFFERS};
+
+const struct menu_item closing_items[] = {
+    {ACTION_FREE, {0}, .offers = OFFERS({"buffer", 100, "p"})},
+    {ACTION_FREE, {0}, .offers = OFFERS({"buffer", 100, "q"})},
+    {ACTION_DESTROY_STREAM, {0}, .offers = OFFERS({"stream", 100, "d"})},
+    {ACTION_DESTROY_STREAM, {0}, .offers = OFFERS({"stream", 100, "e"})},
     {0},
 };
 
-const struct offer env_offers[] = {
-    {"HSA_NO_SCRATCH_RECLAIM", 5, "1"},
-    {"HSA_NO_SCRATCH_THREAD_LIMITER", 5, "1"},
-    {"HSA_ENABLE_SCRATCH_ASYNC_RECLAIM", 3, "0"},
-    {"HSA_ENABLE_SCRATCH_ALT", 10, "0|1"},
-    {"HSA_SCRATCH_MEM", 10, "16|32|64"},
-    {"HSA_MAX_QUEUES", 5, "32|64"},
-    {"HSA_ENABLE_SDMA", 5, "0"},
-    {"ROC_AQL_QUEUE_SIZE", 15, "64|128"},
-    {0},
+const struct offer economies[] = {
+    {"touch", 100, "edges"}, {"grid", 100, "1|#4|#8"}, {"block", 100, "1|33|64"},
+    {"hold-ms", 100, "0"},   {"wait", 100, "no|done"}, {0},
 };
 
-const struct menu_item *menu_draw_item(const struct menu_item *menu, uint64_t *random)
+#define USUAL_LIMITS {"stack", 40, "4KiB|8KiB"}, {"hardware-queues", 25, "#8"}
+#define USUAL_VARIABLES                                                                            \
+    {"HSA_NO_SCRATCH_RECLAIM", 5, "1"}, {"HSA_NO_SCRATCH_THREAD_LIMITER", 5, "1"},                 \
+        {"HSA_ENABLE_SCRATCH_ALT", 10, "0|1"}, {"HSA_ENABLE_SDMA", 5, "0"},                        \
+        {"ROC_AQL_QUEUE_SIZE", 15, "64|128"}
+
+const struct settings_menu stream_settings = {
+    .limits = OFFERS({"use-once", 40, "#64MiB|#512MiB|pool/16|pool/8"}, USUAL_LIMITS),
+    .env = OFFERS(USUAL_VARIABLES),
+    .sim = NO_OFFERS,
+};
+
+/* With these a process may not get far. */
+const struct settings_menu short_settings = {
+    .limits =
+        OFFERS({"use-once", 60, "0|#64MiB|#512MiB|#999999999|pool/16|pool/8|pool/2"}, USUAL_LIMITS),
+    .env = OFFERS({"HSA_ENABLE_SCRATCH_ASYNC_RECLAIM", 5, "0"},
+                  {"HSA_SCRATCH_MEM", 15, "1|4|16|32|64"}, {"HSA_MAX_QUEUES", 10, "32|64"},
+                  USUAL_VARIABLES),
+    .sim = OFFERS({"inject", 5, "lag-read-index"}),
+};
+
+static unsigned weight_of(const struct menu_item *menu, size_t row, enum pace pace,
+                          uint64_t left_out)
+{
+    return left_out >> row & 1 ? 0 : menu[row].weights[pace];
+}
+
+const struct menu_item *menu_draw_item(const struct menu_item *menu, enum pace pace,
+                                       uint64_t left_out, uint64_t *random)
 {
     uint64_t total = 0;
-    for (const struct menu_item *item = menu; item->weight; item++)
-        total += item->weight;
-    const struct menu_item *item = menu;
-    for (uint64_t draw = random_below(random, total); draw >= item->weight; item++)
-        draw -= item->weight;
-    return item;
+    for (size_t row = 0; menu[row].offers; row++)
+        total += weight_of(menu, row, pace, left_out);
+    size_t row = 0;
+    for (uint64_t draw = random_below(random, total); draw >= weight_of(menu, row, pace, left_out);
+         row++)
+        draw -= weight_of(menu, row, pace, left_out);
+    return &menu[row];
 }
 
 static void write_alternative(const char *text, uint64_t *random, FILE *stream)
@@ -153,20 +205,24 @@ static void write_part(const char *part, uint64_t *random, FILE *stream)
     write_alternative(part, random, stream);
 }
 
+void menu_draw_argument(const struct offer *offer, uint64_t *random, struct arguments *arguments)
+{
+    if (random_below(random, 100) >= offer->percent)
+        return;
+    char *value = NULL;
+    size_t size = 0;
+    FILE *stream = memory_require(open_memstream(&value, &size));
+    char *parts = text_copy(offer->values);
+    for (char *rest = parts; rest;)
+        write_part(strsep(&rest, " "), random, stream);
+    fclose(stream);
+    arguments_set(arguments, offer->key, "%s", value);
+    free(parts);
+    free(value);
+}
+
 void menu_draw_arguments(const struct offer *offers, uint64_t *random, struct arguments *arguments)
 {
-    for (const struct offer *offer = offers; offer->key; offer++) {
-        if (random_below(random, 100) >= offer->percent)
-            continue;
-        char *value = NULL;
-        size_t size = 0;
-        FILE *stream = memory_require(open_memstream(&value, &size));
-        char *parts = text_copy(offer->values);
-        for (char *rest = parts; rest;)
-            write_part(strsep(&rest, " "), random, stream);
-        fclose(stream);
-        arguments_set(arguments, offer->key, "%s", value);
-        free(parts);
-        free(value);
-    }
+    for (const struct offer *offer = offers; offer->key; offer++)
+        menu_draw_argument(offer, random, arguments);
 }

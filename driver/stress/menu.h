@@ -16,19 +16,38 @@ struct offer {
     const char *values;
 };
 
-struct menu_item {
-    enum action action;
-    unsigned weight;
-    const struct offer *offers;
+/* What a program is like. */
+enum pace {
+    PACE_HEAVY, /* a few launches that may fill the GPU, hold it, or run it out of memory */
+    PACE_RAPID, /* loops of small launches, which give races many chances */
+    PACE_COUNT,
 };
 
-/* Each ends with a row of weight 0. */
+/* A list of items ends with a row whose offers are NULL, and has at most 64. */
+struct menu_item {
+    enum action action;
+    unsigned weights[PACE_COUNT];
+    const struct offer *offers;
+    bool is_optional; /* a case may do without it altogether */
+};
+
+struct settings_menu {
+    const struct offer *limits, *env, *sim;
+};
+
 extern const struct menu_item search_menu[];
 extern const struct menu_item soak_menu[];
-extern const struct offer limits_offers[];
-extern const struct offer env_offers[];
+extern const struct menu_item loop_item, threads_item, join_item;
+/* Each takes away one thing that a program may have made. */
+extern const struct menu_item closing_items[];
+/* Each in turn makes a launch cheaper. */
+extern const struct offer economies[];
+extern const struct settings_menu stream_settings, short_settings;
 
-const struct menu_item *menu_draw_item(const struct menu_item *menu, uint64_t *random);
+/* `left_out` has a bit for each row that is not to be drawn. */
+const struct menu_item *menu_draw_item(const struct menu_item *menu, enum pace pace,
+                                       uint64_t left_out, uint64_t *random);
+void menu_draw_argument(const struct offer *offer, uint64_t *random, struct arguments *arguments);
 void menu_draw_arguments(const struct offer *offers, uint64_t *random, struct arguments *arguments);
 
 #endif

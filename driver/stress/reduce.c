@@ -28,11 +28,9 @@ struct reducer {
 
 static bool shows(const struct job *job, const struct failure *failure)
 {
-    for (size_t i = 0; i < job->verdict.finding_count; i++) {
-        const struct finding *finding = &job->verdict.findings[i];
-        if (!finding->known && strcmp(finding->symptom, failure->symptom) == 0)
+    for (size_t i = 0; i < job->verdict.finding_count; i++)
+        if (failure_includes(failure, &job->verdict.findings[i]))
             return true;
-    }
     return false;
 }
 
@@ -135,6 +133,7 @@ static void reduce_failure(struct stress *stress, struct tally *tally, struct fa
         failure->reproductions == failure->attempts ? 1 : ATTEMPTS_AT_A_RACE;
     allow_share(&reducer, 1 - 2 * measuring_share);
     failure->is_minimal = shrink_case(&failure->example, try_candidate, &reducer);
+    generate_deadline(&failure->example, stress->options.weight);
     allow_share(&reducer, measuring_share);
     measure_reproduction(&reducer, FINAL_ATTEMPTS);
 

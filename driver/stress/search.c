@@ -8,12 +8,13 @@
 #include "common/clock.h"
 #include "common/random.h"
 #include "driver/base/memory.h"
-#include "driver/report/text.h"
-#include "driver/stress/summary.h"
+#include "driver/report/terminal.h"
+#include "driver/stress/progress.h"
 
-/* A case that the session has been given. */
+/* A case that is yet to end. */
 struct pending {
     struct test_case test_case;
+    uint32_t device_seed;
     struct tally *tally;
     LIST_ENTRY(pending) link;
 };
@@ -22,6 +23,7 @@ struct search {
     struct stress *stress;
     struct generator *generators; /* one for each tally */
     LIST_HEAD(, pending) pending;
+    struct pending *next; /* generated while the workers are busy, or NULL */
     uint64_t submitted;
     uint64_t start_ns;
 };
@@ -34,18 +36,27 @@ static bool wants_more(const struct search *search)
            search->submitted / stress->tally_count < stress->options.max_cases;
 }
 
-static void submit_next(struct search *search)
+static void generate_next(struct search *search)
 {
     struct stress *stress = search->stress;
-    const size_t index = search->submitted++ % stress->tally_count;
+    const size_t index = search->submitted % stress->tally_count;
     struct generator *generator = &search->generators[index];
-    struct pending *pending = memory_zeroed(1, sizeof *pending);
+    struct pending *pending = search->next = memory_zeroed(1, sizeof *pending);
     pending->test_case = generate_case(generator);
+    pending->device_seed = (uint32_t)random_next(&generator->random);
     pending->tally = &stress->tallies[index];
     LIST_INSERT_HEAD(&search->pending, pending, link);
+}
 
-    const uint32_t device_seed = (uint32_t)random_next(&generator->random);
-    session_submit(stress->session, &pending->test_case, pending->tally->target, device_seed)
+static void submit_next(struct search *search)
+{
+    if (!search->next)
+        generate_next(search);
+    struct pending *pending = search->next;
+    search->next = NULL;
+    search->submitted++;
+    session_submit(search->stress->session, &pending->test_case, pending->tally->target,
+                   pending->device_seed)
         ->context = pending;
 }
 
@@ -70,6 +81,7 @@ static void take_job(struct search *search, struct job *job)
     pending->tally->cases++;
     if (job->timeline)
         tally_add_work(pending->tally, job->timeline);
+    terminal_clear_progress(stderr);
     if (stress->settings->verbose)
         print_case(job);
     stress_take_findings(stress, pending->tally, job);
@@ -92,12 +104,18 @@ void search_run(struct stress *stress)
            stress_new_failures(stress) < stress->options.max_failures) {
         while (wants_more(&search) && session_has_room(stress->session))
             submit_next(&search);
-        struct job *job = session_next(stress->session);
-        if (!job)
+        if (!stress->session->job_count)
             break;
-        take_job(&search, job);
-        summary_note_progress(stress, search.start_ns);
+        const bool is_behind = wants_more(&search) && !search.next;
+        struct job *job =
+            session_next_before(stress->session, is_behind ? 0 : clock_now_ns() + NS_PER_SECOND);
+        if (job)
+            take_job(&search, job);
+        else if (is_behind)
+            generate_next(&search);
+        progress_note(stress, search.start_ns);
     }
+    terminal_clear_progress(stderr);
 
     session_abandon(stress->session);
     for (struct pending *pending = LIST_FIRST(&search.pending), *next; pending; pending = next) {

@@ -7,7 +7,8 @@
 
 #include "common/clock.h"
 #include "driver/base/memory.h"
-#include "driver/stress/summary.h"
+#include "driver/report/terminal.h"
+#include "driver/stress/progress.h"
 #include "driver/stress/window.h"
 
 #define POLL_NS (250 * NS_PER_MS)
@@ -187,8 +188,9 @@ void soak_run(struct stress *stress)
             tend(&soaks[i]);
             any_running |= is_running(&soaks[i]);
         }
-        summary_note_progress(stress, start_ns);
+        progress_note(stress, start_ns);
     }
+    terminal_clear_progress(stderr);
 
     for (size_t i = 0; i < stress->tally_count; i++)
         soak_free(&soaks[i]);

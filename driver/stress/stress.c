@@ -8,7 +8,7 @@
 #include "driver/base/file.h"
 #include "driver/base/memory.h"
 #include "driver/report/gate.h"
-#include "driver/report/text.h"
+#include "driver/report/terminal.h"
 #include "driver/run/rerun.h"
 
 bool stress_find_gpus(struct stress *stress, struct error *error)
@@ -98,6 +98,7 @@ void stress_take_findings(struct stress *stress, struct tally *tally, struct job
         if (!(examples >> i & 1))
             continue;
         stress_save_example(stress, tally, failure, job->record_path);
+        terminal_clear_progress(stderr);
         if (i >= count_before)
             terminal_colour_printf(stderr, COLOUR_RED, "%s: %s in %s: %s\n", tally->target->label,
                                    failure->symptom, job->test_case->name, failure->message);

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "common/clock.h"
 #include "common/size.h"
 #include "driver/base/json.h"
 #include "driver/base/memory.h"
@@ -12,11 +11,10 @@
 
 enum {
     SUMMARY_FORMAT = 1,
-    PROGRESS_SECONDS = 10,
     NS_PER_MICROSECOND = 1000,
 };
 
-static void print_rates(const struct stress *stress, const struct tally *tally, FILE *stream)
+void summary_print_rates(const struct stress *stress, const struct tally *tally, FILE *stream)
 {
     const double seconds = stress->seconds > 0 ? stress->seconds : 1;
     terminal_printf(stream,
@@ -28,17 +26,6 @@ static void print_rates(const struct stress *stress, const struct tally *tally, 
                     size_format(tally->bytes_verified).text,
                     size_format((uint64_t)((double)tally->bytes_verified / seconds)).text,
                     coverage_total(&tally->coverage).situations);
-}
-
-void summary_note_progress(struct stress *stress, uint64_t start_ns)
-{
-    const uint64_t lines_before = (uint64_t)stress->seconds / PROGRESS_SECONDS;
-    stress->seconds = (double)(clock_now_ns() - start_ns) / NS_PER_SECOND;
-    if ((uint64_t)stress->seconds / PROGRESS_SECONDS == lines_before ||
-        stress->seconds >= stress->options.seconds)
-        return;
-    for (size_t i = 0; i < stress->tally_count; i++)
-        print_rates(stress, &stress->tallies[i], stderr);
 }
 
 static void print_transitions(const struct coverage_totals *totals, FILE *stream)
@@ -130,7 +117,7 @@ void summary_print(const struct stress *stress, FILE *stream)
     for (size_t i = 0; i < stress->tally_count; i++) {
         const struct tally *tally = &stress->tallies[i];
         const struct coverage_totals totals = coverage_total(&tally->coverage);
-        print_rates(stress, tally, stream);
+        summary_print_rates(stress, tally, stream);
         print_transitions(&totals, stream);
         print_counts("in flight", company_names, totals.companies, COMPANY_COUNT, stream);
         print_counts("just after", disturbance_names, totals.disturbances, DISTURBANCE_COUNT,

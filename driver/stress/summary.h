@@ -7,8 +7,7 @@
 
 #define SUMMARY_FILE "stress.json"
 
-/* Brings stress->seconds up to date, and now and then prints a line for each GPU on stderr. */
-void summary_note_progress(struct stress *stress, uint64_t start_ns);
+void summary_print_rates(const struct stress *stress, const struct tally *tally, FILE *stream);
 void summary_print(const struct stress *stress, FILE *stream);
 void summary_write_json(const struct stress *stress, FILE *stream);
 

@@ -17,23 +17,51 @@ void tally_add_work(struct tally *tally, const struct timeline *timeline)
     coverage_observe(&tally->coverage, timeline);
 }
 
-/* A known failure may be told by its message, so the same symptom can also be a new one. */
+/* Many bugs end in a crash or an assertion, and the first must not hide the others. */
+static const char *sign_of(const struct finding *finding)
+{
+    static const enum topic topics[] = {TOPIC_ACTIVITY, TOPIC_REQUEST, TOPIC_CALL, TOPIC_EXIT};
+    if (finding->known)
+        return finding->known;
+    const char *colon = strchr(finding->message, ':');
+    if (colon && strcmp(finding->symptom, symptom_name(SYMPTOM_ASSERTION)) == 0)
+        return colon + 1;
+    for (size_t i = 0; i < COUNT_OF(topics); i++) {
+        const char *phrase = circumstances_phrase(finding->circumstances, topics[i]);
+        if (*phrase && strstr(finding->message, phrase))
+            return phrase;
+    }
+    return "";
+}
+
+bool failure_includes(const struct failure *failure, const struct finding *finding)
+{
+    return strcmp(failure->symptom, finding->symptom) == 0 && !failure->known == !finding->known &&
+           strcmp(failure->sign, sign_of(finding)) == 0;
+}
+
 static size_t find_failure(struct tally *tally, const struct finding *finding)
 {
     size_t index = 0;
-    while (index < tally->failure_count &&
-           (strcmp(tally->failures[index].symptom, finding->symptom) != 0 ||
-            !tally->failures[index].known != !finding->known))
+    while (index < tally->failure_count && !failure_includes(&tally->failures[index], finding))
         index++;
     if (index == tally->failure_count && index < MAX_FAILURES)
         tally->failures[tally->failure_count++] = (struct failure){
             .symptom = text_copy(finding->symptom),
             .known = text_copy(finding->known),
+            .sign = text_copy(sign_of(finding)),
             .layer = finding->layer,
             .always_with = UINT64_MAX,
             .rank = SIZE_MAX,
         };
     return index;
+}
+
+static bool is_better_example(const struct failure *failure, const struct job *job, size_t rank)
+{
+    return rank < failure->rank ||
+           (rank == failure->rank &&
+            2 * steps_total(&job->test_case->steps) < failure->original_steps);
 }
 
 static void take_as_example(struct failure *failure, const struct job *job,
@@ -62,7 +90,7 @@ uint64_t tally_add_findings(struct tally *tally, const struct job *job)
         struct failure *failure = &tally->failures[index];
         seen |= UINT64_C(1) << index;
         failure->runs++;
-        if (!failure->known && rank < failure->rank) {
+        if (!failure->known && is_better_example(failure, job, rank)) {
             take_as_example(failure, job, finding, rank);
             examples |= UINT64_C(1) << index;
         }
@@ -88,6 +116,7 @@ void tally_free(struct tally *tally)
         struct failure *failure = &tally->failures[i];
         free(failure->symptom);
         free(failure->known);
+        free(failure->sign);
         free(failure->message);
         free(failure->case_path);
         free(failure->record_path);

@@ -11,15 +11,16 @@ enum {
     MAX_FAILURES = 64 /* the bits of `always_with` */
 };
 
-/* All the runs with one symptom. */
+/* All the runs with one symptom, and with the same signs of its cause. */
 struct failure {
     char *symptom;
     char *known; /* the reason that expected/ gives; NULL if it is new */
+    char *sign;  /* the failed assertion, or what the message says was going on; may be "" */
     enum layer layer;
     uint64_t runs;
     uint64_t always_with; /* a bit for each failure that every one of those runs had too */
 
-    /* Of a new one: the example in which the fewest other symptoms came first. */
+    /* Of a new one: a short example, of those in which the fewest other symptoms came first. */
     char *message;
     struct test_case example;
     uint64_t seed;
@@ -47,6 +48,8 @@ struct tally {
     struct failure failures[MAX_FAILURES];
     size_t failure_count;
 };
+
+bool failure_includes(const struct failure *failure, const struct finding *finding);
 
 void tally_add_work(struct tally *tally, const struct timeline *timeline);
 /* Returns a bit for each failure whose example this run has become. */
