@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: MIT
 """A short seeded round of `stress`, and proof that it finds and shrinks a fault."""
 
+import contextlib
 import json
+import os
+import pty
+import re
 import shlex
+import subprocess
 from pathlib import Path
 
 from program import BAD_INPUT, FAILED, PASSED, Argument, Json, Scratchcheck
@@ -29,7 +34,7 @@ def test_a_seeded_round_finds_nothing_new_and_keeps_no_record(
     ]
     for gpu in gpus:
         assert all(failure["known"] for failure in gpu["failures"])
-        assert gpu["bytes_verified"] > gpu["launches"] > 10
+        assert gpu["bytes_verified"] > gpu["launches"] > 100
         reached = {transition["to"] for transition in gpu["coverage"]["transitions"]}
         assert reached >= {"primary", "reused", "use-once"}
     assert not list(tmp_path.glob("out/stress-records/*/stress-*"))
@@ -38,8 +43,8 @@ def test_a_seeded_round_finds_nothing_new_and_keeps_no_record(
 def test_a_fault_is_shrunk_to_a_case_that_reruns(scratchcheck: Scratchcheck) -> None:
     fault = ("--sim", "mi210", "--inject", "flip-bit", "-j", 1)
     [gpu] = stress(scratchcheck, *fault, "--max-failures", 1, *NO_HURRY, code=FAILED)
-    [failure] = [failure for failure in gpu["failures"] if not failure["known"]]
-    assert (failure["layer"], failure["symptom"]) == ("data", "wrong-data")
+    [failure] = [failure for failure in gpu["failures"] if failure["symptom"] == "wrong-data"]
+    assert (failure["layer"], failure["known"]) == ("data", None)
     assert failure["minimal"] and failure["steps"] == 1 < failure["original_steps"]
     assert failure["reproductions"] == failure["attempts"] == 10
     assert Path(failure["record"]).is_file()
@@ -96,3 +101,27 @@ def test_a_second_search_in_the_folder_keeps_what_the_first_found(
 def test_every_gpu_gets_a_case_however_short_the_time(scratchcheck: Scratchcheck) -> None:
     gpus = stress(scratchcheck, "--sim", "mi210,rx7900xtx", "--duration", "1ms", "-j", 1)
     assert [gpu["cases"] for gpu in gpus] == [1, 1]
+
+
+def test_a_worker_is_hung_once_its_record_stands_still(scratchcheck: Scratchcheck) -> None:
+    fault = ("--sim", "mi210", "--inject", "lose-completion", "--max-cases", 1, "--no-shrink")
+    [gpu] = stress(scratchcheck, *fault, "--timeout", "2s", code=FAILED)
+    [failure] = [failure for failure in gpu["failures"] if not failure["known"]]
+    assert failure["symptom"] == "hang"
+    # A rerun gives --timeout to the whole stream, so that has a deadline of its own.
+    assert "--timeout=" not in failure["rerun"]
+    assert "timeout-seconds" in (scratchcheck.folder / failure["case"]).read_text()
+
+
+def test_a_terminal_shows_progress_rate_and_time_left(scratchcheck: Scratchcheck) -> None:
+    reader, terminal = pty.openpty()
+    command = [scratchcheck.path, "stress", "--sim", "mi210", "--max-cases", "1", *NO_HURRY]
+    environment = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(command, cwd=scratchcheck.folder, stderr=terminal, env=environment):
+        os.close(terminal)
+        text = b""
+        with contextlib.suppress(OSError):  # which is how a terminal ends
+            while part := os.read(reader, 4096):
+                text += part
+    os.close(reader)
+    assert re.search(rb"\[ +\d+%\] 0:0\d:\d\d left, [1-9]\d+ launches \([1-9]\d*/s\), 0 new", text)

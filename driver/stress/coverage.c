@@ -2,8 +2,10 @@
 #include "driver/stress/coverage.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/memory.h"
+#include "driver/case/plan.h"
 
 const char *const company_names[COMPANY_COUNT] = {
     [COMPANY_NONE] = "nothing",
@@ -17,6 +19,8 @@ const char *const disturbance_names[DISTURBANCE_COUNT] = {
     [DISTURBANCE_LIMIT_CHANGED] = "limit-change",
     [DISTURBANCE_QUEUE_DESTROYED] = "queue-destruction",
     [DISTURBANCE_ALLOCATION_FAILED] = "failed-allocation",
+    [DISTURBANCE_MEMORY_FILLED] = "filled-memory",
+    [DISTURBANCE_RECLAIMED] = "reclaim",
 };
 
 struct observer {
@@ -72,6 +76,30 @@ static void observe_dispatch(struct observer *observer, const struct timeline_di
     observer->disturbance = DISTURBANCE_NONE;
 }
 
+static enum disturbance disturbance_at(const struct timeline *timeline,
+                                       const struct timeline_moment *moment,
+                                       enum disturbance otherwise)
+{
+    switch (moment->kind) {
+    case MOMENT_LIMIT_START:
+        return DISTURBANCE_LIMIT_CHANGED;
+    case MOMENT_QUEUE_DESTROYED:
+        return DISTURBANCE_QUEUE_DESTROYED;
+    case MOMENT_PROBLEM:
+        return timeline->problems[moment->item].wanted ? DISTURBANCE_ALLOCATION_FAILED : otherwise;
+    case MOMENT_MEMORY:
+        return strcmp(timeline->memory_readings[moment->item].label,
+                      action_name(ACTION_FILL_MEMORY)) == 0
+                   ? DISTURBANCE_MEMORY_FILLED
+                   : otherwise;
+    case MOMENT_OPERATION_START:
+        return timeline->operations[moment->item].kind == OPERATION_RECLAIM ? DISTURBANCE_RECLAIMED
+                                                                            : otherwise;
+    default:
+        return otherwise;
+    }
+}
+
 void coverage_observe(struct coverage *coverage, const struct timeline *timeline)
 {
     struct observer observer = {
@@ -82,12 +110,8 @@ void coverage_observe(struct coverage *coverage, const struct timeline *timeline
         const struct timeline_moment *moment = &timeline->moments[i];
         if (moment->kind == MOMENT_DISPATCH)
             observe_dispatch(&observer, &timeline->dispatches[moment->item], coverage);
-        else if (moment->kind == MOMENT_LIMIT_START)
-            observer.disturbance = DISTURBANCE_LIMIT_CHANGED;
-        else if (moment->kind == MOMENT_QUEUE_DESTROYED)
-            observer.disturbance = DISTURBANCE_QUEUE_DESTROYED;
-        else if (moment->kind == MOMENT_PROBLEM && timeline->problems[moment->item].wanted)
-            observer.disturbance = DISTURBANCE_ALLOCATION_FAILED;
+        else if (observer.disturbance != DISTURBANCE_RECLAIMED)
+            observer.disturbance = disturbance_at(timeline, moment, observer.disturbance);
     }
     free(observer.queues);
 }

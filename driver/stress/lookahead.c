@@ -49,11 +49,14 @@ struct launch_outlook lookahead_launch(struct lookahead *lookahead, const struct
     return (struct launch_outlook){situation, (prediction.allowed & short_paths) != 0};
 }
 
-static void reclaim_above(struct lookahead *lookahead, uint64_t bytes)
+static void reclaim_above(struct lookahead *lookahead, uint64_t bytes, enum disturbance otherwise)
 {
+    const uint64_t bytes_before = lookahead->ledger.bytes;
     for (size_t i = 0; i < LOOKAHEAD_MAX_STREAMS; i++)
         allocator_reclaim(&lookahead->rules, &lookahead->ledger, &lookahead->streams[i].scratch,
                           bytes);
+    const bool took_some = lookahead->ledger.bytes < bytes_before;
+    lookahead->disturbance = took_some ? DISTURBANCE_RECLAIMED : otherwise;
 }
 
 static void destroy_stream(struct lookahead *lookahead, struct lookahead_stream *stream)
@@ -72,12 +75,10 @@ void lookahead_step(struct lookahead *lookahead, const struct plan_step *step)
         break;
     case ACTION_SET_ASYNC_LIMIT:
         lookahead->rules.use_once_limit = step->bytes;
-        reclaim_above(lookahead, step->bytes);
-        lookahead->disturbance = DISTURBANCE_LIMIT_CHANGED;
+        reclaim_above(lookahead, step->bytes, DISTURBANCE_LIMIT_CHANGED);
         break;
     case ACTION_OVERALLOCATE:
-        reclaim_above(lookahead, 0);
-        lookahead->disturbance = DISTURBANCE_ALLOCATION_FAILED;
+        reclaim_above(lookahead, 0, DISTURBANCE_ALLOCATION_FAILED);
         break;
     case ACTION_DESTROY_STREAM:
         destroy_stream(lookahead, find_stream(lookahead, step->stream));
@@ -88,6 +89,7 @@ void lookahead_step(struct lookahead *lookahead, const struct plan_step *step)
         break;
     case ACTION_FILL_MEMORY:
         memcpy(lookahead->filling_buffer, step->buffer, sizeof step->buffer);
+        lookahead->disturbance = DISTURBANCE_MEMORY_FILLED;
         break;
     case ACTION_FREE:
         if (strcmp(lookahead->filling_buffer, step->buffer) == 0)

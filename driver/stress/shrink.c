@@ -7,6 +7,7 @@
 
 #include "driver/base/memory.h"
 #include "driver/case/language.h"
+#include "driver/model/arithmetic.h"
 
 /*
  * A way to make a case simpler. It changes the index-th place that it applies to, or returns false
@@ -112,6 +113,16 @@ static bool edit_unwrap_block(struct test_case *test_case, size_t index)
     return edit_steps(&test_case->steps, unwrap_block, &index);
 }
 
+static bool edit_unwrap_program(struct test_case *test_case, size_t index)
+{
+    struct steps *steps = &test_case->steps;
+    for (size_t position = 0; position < steps->count; position++)
+        if (steps->items[position].action == ACTION_MEASURE &&
+            unwrap_block(steps, position, &index))
+            return true;
+    return false;
+}
+
 static bool edit_remove_argument(struct test_case *test_case, size_t index)
 {
     return edit_steps(&test_case->steps, remove_argument, &index);
@@ -194,6 +205,14 @@ static bool try_everywhere(struct shrinker *shrinker, case_edit *edit, size_t ru
     return simplified;
 }
 
+static void remove_runs(struct shrinker *shrinker)
+{
+    for (size_t length = shrinker->best->steps.count; length > 1;) {
+        length = (smaller(length, shrinker->best->steps.count) + 1) / 2;
+        try_everywhere(shrinker, NULL, length);
+    }
+}
+
 bool shrink_case(struct test_case *test_case, trial_function *trial, void *context)
 {
     static case_edit *const edits[] = {
@@ -201,8 +220,10 @@ bool shrink_case(struct test_case *test_case, trial_function *trial, void *conte
         edit_remove_argument, edit_simplify_value,
     };
     struct shrinker shrinker = {.best = test_case, .trial = trial, .context = context};
-    for (size_t length = test_case->steps.count / 2; length > 1; length /= 2)
-        try_everywhere(&shrinker, NULL, length);
+    /* Whole programs go first, and then runs of the steps of those that are left. */
+    remove_runs(&shrinker);
+    if (try_everywhere(&shrinker, edit_unwrap_program, 0))
+        remove_runs(&shrinker);
 
     /* Goes round the edits until each has been tried since the last that helped. */
     size_t fruitless = 0;

@@ -2,18 +2,20 @@
 #include <stdlib.h>
 
 #include "driver/base/memory.h"
+#include "driver/model/arithmetic.h"
 #include "driver/stress/generate.h"
 #include "tests/driver/case/support_case.h"
 #include "tests/driver/model/support_gpus.h"
 #include "tests/unit.h"
 
 enum {
-    CASES = 40
+    CASES = 16
 };
 
 static struct case_target target_of(const struct gpu_geometry *gpu, const char *release)
 {
-    return (struct case_target){.geometry = gpu, .policy = policy_of(release), .gpu_count = 1};
+    return (struct case_target){
+        .geometry = gpu, .policy = policy_of(release), .gpu_count = 1, .simulated = true};
 }
 
 static struct generator generator_for(const struct case_target *target, uint64_t seed)
@@ -47,8 +49,7 @@ static void assert_runs_on(const struct test_case *test_case, const struct case_
 static void cases_are_valid_and_use_every_action_that_does_something(void **state)
 {
     const struct case_target targets[] = {target_of(&mi300x, "7.2"), target_of(&rx7900xtx, "6.3")};
-    bool seen[ACTION_COUNT] = {
-        [ACTION_MEASURE] = true, [ACTION_AWAIT] = true, [ACTION_PREEMPT] = true};
+    bool seen[ACTION_COUNT] = {[ACTION_AWAIT] = true};
     for (size_t t = 0; t < COUNT_OF(targets); t++) {
         struct generator generator = generator_for(&targets[t], 1);
         for (int i = 0; i < CASES; i++) {
@@ -82,9 +83,9 @@ static char *third_case(const struct case_target *target, uint64_t seed)
 static void the_seed_alone_decides_whether_simulated_or_not(void **state)
 {
     struct case_target target = target_of(&mi210, "6.3");
-    char *on_hardware = third_case(&target, 7);
-    target.simulated = true;
     char *simulated = third_case(&target, 7);
+    target.simulated = false;
+    char *on_hardware = third_case(&target, 7);
     char *other_seed = third_case(&target, 8);
     assert_string_equal(on_hardware, simulated);
     assert_string_not_equal(simulated, other_seed);
@@ -105,6 +106,36 @@ static void nothing_is_disruptive_unless_that_is_allowed(void **state)
     }
 }
 
+/* The shrinker counts on it. */
+static void any_program_of_a_stream_can_be_left_out(void **state)
+{
+    const struct case_target target = target_of(&mi300x, "7.2");
+    struct generator generator = generator_for(&target, 3);
+    struct test_case stream = generate_case(&generator);
+    assert_true(stream.steps.count > 10);
+    for (size_t i = 0; i < stream.steps.count; i++) {
+        struct test_case rest = case_copy(&stream);
+        steps_remove(&rest.steps, i);
+        assert_runs_on(&rest, &target);
+        case_free(&rest);
+    }
+    case_free(&stream);
+}
+
+static void streams_grow_to_thousands_of_launches(void **state)
+{
+    const struct case_target target = target_of(&mi210, "6.3");
+    struct generator generator = generator_for(&target, 1);
+    uint64_t longest = 0;
+    for (int i = 0; i < CASES; i++) {
+        const uint64_t before = generator.launches;
+        struct test_case test_case = generate_case(&generator);
+        longest = larger(longest, generator.launches - before);
+        case_free(&test_case);
+    }
+    assert_true(longest > 10000);
+}
+
 /* How many generated launches bind primary scratch, if each way to has come up `count` times. */
 static uint64_t primary_launches_after(uint64_t count)
 {
@@ -113,7 +144,7 @@ static uint64_t primary_launches_after(uint64_t count)
     for (size_t before = 0; before < PATH_COUNT; before++)
         for (size_t company = 0; company < COMPANY_COUNT; company++)
             generator.coverage.launches[before][PATH_PRIMARY][company][DISTURBANCE_NONE] = count;
-    for (int i = 0; i < CASES / 4; i++) {
+    for (int i = 0; i < CASES / 2; i++) {
         struct test_case test_case = generate_case(&generator);
         case_free(&test_case);
     }
@@ -135,6 +166,8 @@ int main(void)
         cmocka_unit_test(cases_are_valid_and_use_every_action_that_does_something),
         cmocka_unit_test(the_seed_alone_decides_whether_simulated_or_not),
         cmocka_unit_test(nothing_is_disruptive_unless_that_is_allowed),
+        cmocka_unit_test(any_program_of_a_stream_can_be_left_out),
+        cmocka_unit_test(streams_grow_to_thousands_of_launches),
         cmocka_unit_test(what_is_well_covered_is_steered_away_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
