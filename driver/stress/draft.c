@@ -159,7 +159,7 @@ static bool can_succeed(const struct draft *draft, const struct plan_launch *lau
         allocator_predict(rules, &(struct queue_scratch){0}, &idle, &shape);
     return !(prediction.allowed & PATH_BIT(PATH_REFUSED)) &&
            prediction.bound_bytes <= draft->max_bound_bytes &&
-           (true ||
+           (!draft->target.is_cuda ||
             prediction.demand.retained_bytes <= rules->gpu.vram_bytes / CUDA_MEMORY_DIVISOR);
 }
 
