@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/record.h"
@@ -82,6 +83,17 @@ static char *address_of(struct record_space *space, uint64_t offset)
     return base + (offset - segment_start(segment));
 }
 
+/*
+ * Only for speed: a write makes the step's pages in one piece, at a third of the cost of faults.
+ * libc's pwrite would let the program cancel the thread here.
+ */
+static void write_zeros(int fd, uint64_t start, uint64_t end)
+{
+    static char zeros[STEP_BYTES];
+    const uint64_t bytes = end - start < STEP_BYTES ? end - start : STEP_BYTES;
+    syscall(SYS_pwrite64, fd, zeros, bytes, end - bytes);
+}
+
 /* The disk's blocks are taken before anything is stored, or a full disk would raise SIGBUS. */
 static int allocate_locked(const struct record_space *space, uint64_t end)
 {
@@ -104,9 +116,11 @@ static int allocate_locked(const struct record_space *space, uint64_t end)
     do
         problem = posix_fallocate(space->fd, (off_t)allocated, (off_t)(end - allocated));
     while (problem == EINTR);
-    if (!problem)
-        atomic_store(&claims->allocated, end);
-    return problem;
+    if (problem)
+        return problem;
+    write_zeros(space->fd, allocated, end);
+    atomic_store(&claims->allocated, end);
+    return 0;
 }
 
 static void advise_step(struct record_space *space, uint64_t start, int advice)
