@@ -49,8 +49,28 @@ uint32_t index_map_get(const struct index_map *map, uint32_t scope, uint64_t key
     return entry->scope_plus_one ? entry->index : TIMELINE_NONE;
 }
 
+/* Those behind it are placed anew, since a search ends at the first free entry. */
+static void take_out(struct index_map *map, struct index_entry *entry)
+{
+    entry->scope_plus_one = 0;
+    map->count--;
+    for (size_t at = (size_t)(entry - map->entries) + 1;; at++) {
+        struct index_entry *next = &map->entries[at & (map->capacity - 1)];
+        const struct index_entry moved = *next;
+        if (!moved.scope_plus_one)
+            return;
+        next->scope_plus_one = 0;
+        *find(map, moved.scope_plus_one - 1, moved.key) = moved;
+    }
+}
+
 void index_map_set(struct index_map *map, uint32_t scope, uint64_t key, uint32_t index)
 {
+    if (index == TIMELINE_NONE) {
+        if (index_map_get(map, scope, key) != TIMELINE_NONE)
+            take_out(map, find(map, scope, key));
+        return;
+    }
     if (4 * map->count >= 3 * map->capacity)
         grow(map);
     struct index_entry *entry = find(map, scope, key);

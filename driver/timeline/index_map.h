@@ -15,6 +15,7 @@ struct index_map {
 
 /* TIMELINE_NONE if there is no such key. */
 uint32_t index_map_get(const struct index_map *map, uint32_t scope, uint64_t key);
+/* Setting TIMELINE_NONE frees the key's room. */
 void index_map_set(struct index_map *map, uint32_t scope, uint64_t key, uint32_t index);
 void index_map_free(struct index_map *map);
 

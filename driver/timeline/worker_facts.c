@@ -39,8 +39,10 @@ void launch_join_packet(struct reader *reader, uint64_t tag, uint32_t dispatch)
     const uint32_t launch = index_map_get(&reader->first_waiting_by_tag, process, tag);
     if (launch == TIMELINE_NONE)
         return;
-    index_map_set(&reader->first_waiting_by_tag, process, tag,
-                  reader->launch_states[launch].next_with_tag);
+    const uint32_t next = reader->launch_states[launch].next_with_tag;
+    index_map_set(&reader->first_waiting_by_tag, process, tag, next);
+    if (next == TIMELINE_NONE)
+        index_map_set(&reader->last_waiting_by_tag, process, tag, TIMELINE_NONE);
     reader->timeline->launches[launch].dispatch = dispatch;
     reader->timeline->dispatches[dispatch].launch = launch;
 }
