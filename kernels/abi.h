@@ -10,6 +10,7 @@ typedef unsigned int abi_word;
 enum {
     ABI_MAX_BLOCK = 1024,
     ABI_COUNTED_LAUNCHES = 63,
+    ABI_SAMPLED_LANES = 64,
 };
 
 /*
@@ -24,7 +25,7 @@ enum {
 /* As a mismatch's ordinal: the value was in the frame before the lane wrote to it. */
 #define ABI_LEFTOVER 0xffffffffU
 
-/* One per lane, and small, because the host reads them all. */
+/* One per lane, and small, because the host may read them all. */
 struct __attribute__((aligned(16))) lane_report {
     abi_word stamp;          /* the launch's, or the rest is left over from another */
     abi_word runs : 31;      /* how often the lane has run with this stamp */
@@ -53,6 +54,18 @@ struct round_marks {
     } marks[2];
 };
 
+/*
+ * What the device makes of a launch's reports, in host memory, so that those need no copy. If as
+ * many lanes ended as there are, and none ran twice, then each ran once.
+ */
+struct launch_summary {
+    abi_word counted; /* the stamp, once that many have ended */
+    abi_word
+        doubted; /* the stamp, if a lane has a wrong word or sum, ran twice or is one too many */
+    /* Of each 2^sample_shift lanes, the one whose index ends in the same bits as the stamp. */
+    struct lane_report sample[ABI_SAMPLED_LANES];
+};
+
 /* In device memory, for its atomics. It starts as zeros, and serves one launch at a time. */
 struct hold_state {
     abi_word holding; /* lanes between the end of their fill and the end of their check */
@@ -74,7 +87,8 @@ struct kernel_arguments {
     struct lane_report *reports;
     struct lane_mismatch *mismatches;
     struct hold_state *hold;
-    struct gate *gate; /* may be null */
+    struct gate *gate;              /* may be null */
+    struct launch_summary *summary; /* may be null; only for a first run, reporting on the device */
     abi_word lanes;
     abi_word block[3];
     abi_word grid[2]; /* in work-items, since the last group of an axis may be partial */
@@ -84,6 +98,10 @@ struct kernel_arguments {
     abi_word tail;
     abi_word first_value; /* of lane 0 */
     abi_word lane_step;   /* from one lane's first value to the next one's */
+    /* For the summary. */
+    abi_word first_sum; /* of lane 0 */
+    abi_word sum_step;
+    abi_word sample_shift;
     /* The injected fault: this lane flips a bit in its last word. */
     abi_word flip_lane;
 };

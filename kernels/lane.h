@@ -88,7 +88,8 @@ INLINE void lane_hold(lane &self, const kernel_arguments &arguments)
     drop_cached_frame();
 }
 
-INLINE void count_ended_lane(const kernel_arguments &arguments)
+/* Returns how many ended before it. */
+INLINE word count_ended_lane(const kernel_arguments &arguments)
 {
     wide_word *ended = &arguments.hold->ended[arguments.tag % ABI_COUNTED_LAUNCHES];
     /* If this fails, another lane of the launch has taken the counter over. */
@@ -98,7 +99,7 @@ INLINE void count_ended_lane(const kernel_arguments &arguments)
 
     word before = (word)device_add(ended, (wide_word)1);
     if (before < arguments.lanes)
-        return;
+        return before;
     /* Opaque, or gfx11.5 would divide with scalar floats, which ROCm 6.1 cannot disassemble. */
     word round = before / opaque(arguments.lanes);
     if (before == round * arguments.lanes) {
@@ -106,6 +107,30 @@ INLINE void count_ended_lane(const kernel_arguments &arguments)
         mark.round = round + 1;
         mark.stamp = arguments.stamp;
     }
+    return before;
+}
+
+/* Stamping spares the host a clearing kernel, which would sit between our packets. */
+INLINE word count_runs(lane_report *report, const kernel_arguments &arguments)
+{
+    /* Atomic, or two copies that end at once could pass for that lane and one that never ran. */
+    if (arguments.summary)
+        return device_exchange(&report->stamp, arguments.stamp) == arguments.stamp ? 2 : 1;
+    lane_report earlier = *report;
+    return earlier.stamp == arguments.stamp ? earlier.runs + 1 : 1;
+}
+
+INLINE void summarise(const kernel_arguments &arguments, word index, const lane_report &report,
+                      word ended_before)
+{
+    launch_summary *summary = arguments.summary;
+    if (report.mismatched || report.sum != arguments.first_sum + index * arguments.sum_step ||
+        report.runs != 1 || ended_before >= arguments.lanes || index >= arguments.lanes)
+        summary->doubted = arguments.stamp;
+    else if (((index ^ arguments.stamp) & ((1U << arguments.sample_shift) - 1)) == 0)
+        summary->sample[index >> arguments.sample_shift] = report;
+    if (ended_before + 1 == arguments.lanes)
+        summary->counted = arguments.stamp;
 }
 
 INLINE void lane_end(const lane &self, const kernel_arguments &arguments)
@@ -118,11 +143,13 @@ INLINE void lane_end(const lane &self, const kernel_arguments &arguments)
     if (mismatched)
         arguments.mismatches[self.index] = self.mismatch;
 
-    /* Stamping spares the host a clearing kernel, which would sit between our packets. */
-    lane_report earlier = arguments.reports[self.index];
-    word runs = earlier.stamp == arguments.stamp ? earlier.runs + 1 : 1;
-    arguments.reports[self.index] = {arguments.stamp, runs, mismatched, self.sum, self.overlap};
-    count_ended_lane(arguments);
+    lane_report *place = &arguments.reports[self.index];
+    lane_report report = {arguments.stamp, count_runs(place, arguments), mismatched, self.sum,
+                          self.overlap};
+    *place = report;
+    word ended_before = count_ended_lane(arguments);
+    if (arguments.summary)
+        summarise(arguments, self.index, report, ended_before);
 }
 
 #endif

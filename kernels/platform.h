@@ -51,6 +51,11 @@ template <class Value> INLINE Value device_add(Value *address, Value value)
     return __hip_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }
 
+INLINE word device_exchange(word *address, word value)
+{
+    return __hip_atomic_exchange(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
 INLINE wide_word device_load(wide_word *address)
 {
     return __hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
@@ -131,6 +136,11 @@ INLINE void nap()
 template <class Value> INLINE Value device_add(Value *address, Value value)
 {
     return atomicAdd(address, value);
+}
+
+INLINE word device_exchange(word *address, word value)
+{
+    return atomicExch(address, value);
 }
 
 INLINE wide_word device_load(wide_word *address)

@@ -24,10 +24,13 @@ struct keeper {
     atomic_bool steps_began, steps_ended;
 };
 
+static atomic_uint unended_steps;
+
 struct keeper *keeper_create(const struct gpu *gpu, const struct plan_step *step)
 {
     struct keeper *keeper = memory_zeroed(1, sizeof *keeper);
     keeper->step = step;
+    unended_steps += step->step_count != 0;
     keeper->buffer = buffer_take(gpu, BUFFER_IN_HOST, sizeof(struct gate));
     keeper->gate = keeper->buffer->host;
     *keeper->gate = (struct gate){0};
@@ -147,4 +150,10 @@ struct activities keeper_begin_steps(struct keeper *keeper)
 void keeper_end_steps(struct keeper *keeper)
 {
     keeper->steps_ended = true;
+    unended_steps--;
+}
+
+bool keepers_hold_for_steps(void)
+{
+    return unended_steps != 0;
 }

@@ -30,5 +30,7 @@ void keeper_await_arrival(const struct keeper *keeper);
 /* Around the launch's own steps. The first returns once the kernel is held, with what had begun. */
 struct activities keeper_begin_steps(struct keeper *keeper);
 void keeper_end_steps(struct keeper *keeper);
+/* Whether any launch has steps that have not ended. */
+bool keepers_hold_for_steps(void);
 
 #endif

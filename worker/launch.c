@@ -2,6 +2,7 @@
 #include "worker/launch.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +24,7 @@ static uint32_t last_tag;
 static uint64_t last_id;
 static uint32_t stamp_base;
 static bool flips_a_bit;
+static atomic_int wishes_for_every_lane;
 
 void launches_open(uint32_t process_index)
 {
@@ -32,6 +34,11 @@ void launches_open(uint32_t process_index)
     state = clock_now_ns();
     stamp_base = (uint32_t)random_next(&state);
     flips_a_bit = fault_from_environment() == FAULT_FLIP_BIT;
+}
+
+void launches_check_every_lane(bool begins)
+{
+    wishes_for_every_lane += begins ? 1 : -1;
 }
 
 static uint32_t lanes_of(const struct plan_launch *shape)
@@ -120,8 +127,19 @@ struct launch *launch_create(const struct plan_step *step, const struct gpu *gpu
     return launch;
 }
 
+void launch_summarise(struct launch *launch)
+{
+    if (launch->reports->place != BUFFER_IN_DEVICE || wishes_for_every_lane)
+        return;
+    launch->summary = buffer_take(launch->gpu, BUFFER_IN_HOST, sizeof(struct launch_summary));
+    memset(launch->summary->host, 0, sizeof(struct launch_summary));
+    launch->arguments.summary = launch->summary->device;
+}
+
 void launch_destroy(struct launch *launch)
 {
+    if (launch->summary)
+        buffer_give_back(launch->summary);
     if (launch->keeper)
         keeper_drop(launch->keeper);
     if (launch->packed_arguments)
@@ -238,7 +256,9 @@ void launch_check(struct launch *launch, hipStream_t stream, uint64_t completed_
 
     uint64_t check_start_ns = clock_now_ns();
     struct result result = {.launch = launch->id, .pattern = &launch->pattern};
-    check_reports(launch, stream, &result);
+    if (!launch->summary || !pattern_check_summary(&launch->pattern, launch->summary->host,
+                                                   launch->arguments.stamp, &result.tally))
+        check_reports(launch, stream, &result);
     result.run_ns = completed_ns - launch->announced_ns;
     result.check_ns = clock_now_ns() - check_start_ns;
     result_write(&result);

@@ -17,7 +17,8 @@ struct launch {
     struct pattern pattern;
     struct kernel_arguments arguments;
     struct buffer *reports;
-    struct keeper *keeper; /* NULL unless it is held or awaited */
+    struct buffer *summary; /* or NULL */
+    struct keeper *keeper;  /* NULL unless it is held or awaited */
 
     /* On a bare queue. */
     struct buffer *packed_arguments;
@@ -33,10 +34,14 @@ struct launch {
 
 /* Gives each process of a case other values to store. */
 void launches_open(uint32_t process_index);
+/* While any caller has asked, the host checks every lane's report, which makes overlaps exact. */
+void launches_check_every_lane(bool begins);
 
 /* The GPU must be selected for all of these. */
 struct launch *launch_create(const struct plan_step *step, const struct gpu *gpu,
                              struct hold_state *hold, bool on_bare_queue);
+/* Lets the device reduce its reports, if they are there. For a launch that runs only once. */
+void launch_summarise(struct launch *launch);
 void launch_destroy(struct launch *launch);
 
 /* Begins a run, and writes its fact before anything can go wrong with it. */

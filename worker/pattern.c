@@ -33,6 +33,14 @@ uint32_t pattern_next_serial(const struct pattern *pattern)
     return pattern->first_serial + pattern->lanes * serials_per_lane(pattern);
 }
 
+static uint32_t sample_shift(const struct pattern *pattern)
+{
+    uint32_t shift = 0;
+    while ((pattern->lanes - 1) >> shift >= ABI_SAMPLED_LANES)
+        shift++;
+    return shift;
+}
+
 void pattern_set_arguments(const struct pattern *pattern, struct kernel_arguments *arguments)
 {
     arguments->lanes = pattern->lanes;
@@ -41,6 +49,9 @@ void pattern_set_arguments(const struct pattern *pattern, struct kernel_argument
     arguments->tail = pattern->tail;
     arguments->first_value = pattern_value(pattern, 0, 0);
     arguments->lane_step = serials_per_lane(pattern) * ABI_PATTERN_STEP;
+    arguments->first_sum = pattern_sum(pattern, 0);
+    arguments->sum_step = pattern_sum(pattern, 1) - arguments->first_sum;
+    arguments->sample_shift = sample_shift(pattern);
 }
 
 uint32_t pattern_value(const struct pattern *pattern, uint32_t lane, uint32_t ordinal)
@@ -136,4 +147,20 @@ struct lane_tally pattern_check(const struct pattern *pattern, const struct lane
     tally.overlap = overlap;
     tally.words_checked = (lanes - tally.missing.count) * touched_words(pattern);
     return tally;
+}
+
+bool pattern_check_summary(const struct pattern *pattern, const struct launch_summary *summary,
+                           uint32_t stamp, struct lane_tally *tally)
+{
+    const uint64_t stride = UINT64_C(1) << sample_shift(pattern);
+    const struct lane_report *report = summary->sample;
+    *tally =
+        (struct lane_tally){.words_checked = (uint64_t)pattern->lanes * touched_words(pattern)};
+    for (uint64_t lane = stamp % stride; lane < pattern->lanes; lane += stride, report++) {
+        if (report->stamp != stamp || report->runs != 1 || report->mismatched ||
+            report->sum != pattern_sum(pattern, (uint32_t)lane))
+            return false;
+        tally->overlap = report->overlap > tally->overlap ? report->overlap : tally->overlap;
+    }
+    return summary->counted == stamp && summary->doubted != stamp;
 }

@@ -54,5 +54,11 @@ size_t pattern_report_bytes(const struct pattern *pattern);
 /* Costs the same per lane whatever the frame's size. `runs` is how often the launch has run. */
 struct lane_tally pattern_check(const struct pattern *pattern, const struct lane_report *reports,
                                 uint32_t stamp, uint32_t runs);
+/*
+ * Costs the same whatever the grid. Unless the device found all well and the sampled lanes agree,
+ * it is false, and says nothing: the reports decide. The overlap is that of the sample.
+ */
+bool pattern_check_summary(const struct pattern *pattern, const struct launch_summary *summary,
+                           uint32_t stamp, struct lane_tally *tally);
 
 #endif

@@ -123,7 +123,12 @@ static void measure(struct actor *actor, const struct plan_step *step)
 
     streams_sync_all();
     pressure_record(from);
+    const bool counts_waves = step->bounds.min_waves_at_once != PLAN_UNSET;
+    if (counts_waves)
+        launches_check_every_lane(true);
     run_list(actor, step->steps, step->step_count);
+    if (counts_waves)
+        launches_check_every_lane(false);
     facts_enter_step(step);
     streams_sync_all();
     pressure_record(to);

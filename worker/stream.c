@@ -12,8 +12,6 @@
 #include "worker/settle.h"
 
 enum {
-    /* A stream is synchronised at this many unchecked launches, which keeps memory flat. */
-    MAX_PENDING_LAUNCHES = 1024,
     CU_MASK_WORD_BITS = 32,
 };
 
@@ -31,7 +29,7 @@ static struct stream *entry_for(const char *name)
         stream = memory_zeroed(1, sizeof *stream);
         snprintf(stream->name, sizeof stream->name, "%s", name);
         pthread_rwlock_init(&stream->life, NULL);
-        pthread_mutex_init(&stream->pending_lock, NULL);
+        backlog_init(&stream->backlog);
         stream->next = streams;
         streams = stream;
     }
@@ -78,30 +76,6 @@ static void create_bare(struct stream *stream, const struct gpu *gpu, uint32_t p
                 sizeof(struct hold_state) / sizeof(uint32_t));
 }
 
-/* Returns whether it is time to check them. One that is held for its steps cannot be waited for. */
-static bool add_pending(struct stream *stream, struct launch *launch)
-{
-    pthread_mutex_lock(&stream->pending_lock);
-    struct launch **end = &stream->pending;
-    bool has_held = false;
-    for (; *end; end = &(*end)->next)
-        has_held |= (*end)->step->step_count != 0;
-    *end = launch;
-    size_t count = ++stream->pending_count;
-    pthread_mutex_unlock(&stream->pending_lock);
-    return count >= MAX_PENDING_LAUNCHES && !has_held;
-}
-
-static struct launch *take_pending(struct stream *stream)
-{
-    pthread_mutex_lock(&stream->pending_lock);
-    struct launch *launches = stream->pending;
-    stream->pending = NULL;
-    stream->pending_count = 0;
-    pthread_mutex_unlock(&stream->pending_lock);
-    return launches;
-}
-
 static void check_completed(const struct stream *stream, struct launch *launches)
 {
     uint64_t completed_ns = clock_now_ns();
@@ -139,7 +113,7 @@ static void destroy(struct stream *stream)
         destroy_in_hip(stream);
     stream->exists = false;
     stream->handle = NULL;
-    check_completed(stream, take_pending(stream));
+    check_completed(stream, backlog_take_all(&stream->backlog));
     if (stream->bare)
         bare_queue_free(stream->bare);
     stream->bare = NULL;
@@ -195,7 +169,7 @@ static void sync_entry(struct stream *stream)
 {
     pthread_rwlock_rdlock(&stream->life);
     if (stream->exists) {
-        struct launch *launches = take_pending(stream);
+        struct launch *launches = backlog_take_all(&stream->backlog);
         gpu_select(stream->gpu);
         if (stream->bare)
             bare_queue_wait(stream->bare);
@@ -211,6 +185,7 @@ struct keeper *stream_launch(const char *name, const struct plan_step *step)
 {
     struct stream *stream = stream_acquire(name);
     struct launch *launch = launch_create(step, stream->gpu, stream->hold->device, stream->bare);
+    launch_summarise(launch);
     launch_announce(launch, name);
     if (stream->bare)
         launch_submit_packet(launch, stream->bare);
@@ -219,10 +194,14 @@ struct keeper *stream_launch(const char *name, const struct plan_step *step)
     if (step->launch.wait == LAUNCH_WAIT_STARTED)
         keeper_await_arrival(launch->keeper);
     struct keeper *keeper = step->step_count ? keeper_share(launch->keeper) : NULL;
-    const bool is_full = add_pending(stream, launch);
+    /* A kernel that is held for its steps cannot be waited for, and streams share queues. */
+    const bool is_full = backlog_add(&stream->backlog, launch) && !keepers_hold_for_steps();
+    const bool waits = step->launch.wait == LAUNCH_WAIT_DONE || (is_full && stream->bare);
+    if (is_full && !waits)
+        check_completed(stream, backlog_close_batch(&stream->backlog, stream->handle));
     stream_release(stream);
 
-    if (!keeper && (step->launch.wait == LAUNCH_WAIT_DONE || is_full))
+    if (!keeper && waits)
         sync_entry(stream);
     return keeper;
 }

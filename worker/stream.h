@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "worker/launch.h"
+#include "worker/backlog.h"
 
 /* The default stream cannot capture a graph, so this one does. A case cannot spell its name. */
 #define CAPTURE_STREAM "(capture)"
@@ -21,9 +21,7 @@ struct stream {
     /* A stream's launches run one at a time, so they can share this. */
     struct buffer *hold;
 
-    pthread_mutex_t pending_lock;
-    struct launch *pending; /* oldest first */
-    size_t pending_count;
+    struct backlog backlog;
 
     struct stream *next;
 };

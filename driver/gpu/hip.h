@@ -39,6 +39,7 @@ enum {
     HIP_SCHEDULE_BLOCKING = 4,
     HIP_STREAM_NON_BLOCKING = 1,
     HIP_CAPTURE_RELAXED = 2,
+    HIP_EVENT_WITHOUT_TIMING = 2,
 };
 
 /* Grid and block by axis, then dynamic shared bytes. */

@@ -134,6 +134,41 @@ static void only_a_run_of_the_pattern_has_an_owner(void **state)
     assert_false(pattern_has_stray_data(&pattern, 0, &flipped));
 }
 
+static struct launch_summary honest_summary(const struct pattern *pattern)
+{
+    struct kernel_arguments arguments;
+    pattern_set_arguments(pattern, &arguments);
+    struct launch_summary summary = {.counted = STAMP};
+    for (uint32_t lane = 0; lane < pattern->lanes; lane++) {
+        const struct lane_report report = honest_report(pattern, lane);
+        assert_int_equal(report.sum, arguments.first_sum + lane * arguments.sum_step);
+        assert_true(lane >> arguments.sample_shift < ABI_SAMPLED_LANES);
+        if ((lane ^ STAMP) % (1U << arguments.sample_shift) == 0)
+            summary.sample[lane >> arguments.sample_shift] = report;
+    }
+    return summary;
+}
+
+static void a_summary_passes_only_if_the_device_and_its_sample_agree(void **state)
+{
+    const uint32_t grids[] = {1, 63, 64, 65, 129, 5000};
+    for (size_t i = 0; i < sizeof grids / sizeof *grids; i++) {
+        const struct pattern pattern = pattern_make(5, grids[i], WORDS, false);
+        const struct launch_summary honest = honest_summary(&pattern);
+        struct lane_tally tally;
+        assert_true(pattern_check_summary(&pattern, &honest, STAMP, &tally));
+        assert_int_equal(tally.words_checked, grids[i] * WORDS);
+
+        struct launch_summary wrong[] = {honest, honest, honest, honest};
+        wrong[0].counted = 0;
+        wrong[1].doubted = STAMP;
+        wrong[2].sample[0].sum++;
+        wrong[3].sample[0].stamp--;
+        for (size_t k = 0; k < sizeof wrong / sizeof *wrong; k++)
+            assert_false(pattern_check_summary(&pattern, &wrong[k], STAMP, &tally));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +180,7 @@ int main(void)
         cmocka_unit_test(each_kind_of_wrong_report_is_counted),
         cmocka_unit_test(a_lane_too_many_shows_though_every_report_is_right),
         cmocka_unit_test(only_a_run_of_the_pattern_has_an_owner),
+        cmocka_unit_test(a_summary_passes_only_if_the_device_and_its_sample_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,6 +28,7 @@ static void constants_and_sizes_match(void **state)
     assert_int_equal(HIP_SCHEDULE_BLOCKING, hipDeviceScheduleBlockingSync);
     assert_int_equal(HIP_STREAM_NON_BLOCKING, hipStreamNonBlocking);
     assert_int_equal(HIP_CAPTURE_RELAXED, hipStreamCaptureModeRelaxed);
+    assert_int_equal(HIP_EVENT_WITHOUT_TIMING, hipEventDisableTiming);
 
     assert_int_equal(sizeof(hipUUID), HIP_UUID_BYTES);
     assert_int_equal(sizeof(hipError_t), sizeof(unsigned));
