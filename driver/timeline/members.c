@@ -46,9 +46,11 @@ static bool scan_list(struct cursor *cursor, struct members *members, struct mem
 {
     *list = (struct member){.type = MEMBER_LIST, .items = members->items + members->item_count};
     while (!skip(cursor, "]")) {
-        if ((list->number++ && !skip(cursor, ",")) || members->item_count == MOST_PLAIN_ITEMS ||
-            !scan_number(cursor, &members->items[members->item_count++]))
+        if ((list->number && !skip(cursor, ",")) || members->item_count == MOST_PLAIN_ITEMS ||
+            !scan_number(cursor, &members->items[members->item_count]))
             return false;
+        members->item_count++;
+        list->number++;
     }
     return true;
 }

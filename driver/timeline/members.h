@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The members of one fact. Building a JSON tree takes ten times as long as judging a fact, so a
+ * The members of one fact. To build a JSON tree takes far longer than to judge a fact, so a
  * line in the plain form that the record's writer gives it is split where it stands.
  */
 #ifndef DRIVER_TIMELINE_MEMBERS_H
