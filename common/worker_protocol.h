@@ -38,10 +38,13 @@ enum worker_activity {
     ACTIVITY_OVERALLOCATION, /* an allocation that is meant to fail, or may */
     ACTIVITY_QUEUE_CREATION,
     ACTIVITY_STREAM_DESTRUCTION,
+    ACTIVITY_INITIAL_SCRATCH, /* a queue's creation that seeks scratch, for which there is no event
+                               */
     ACTIVITY_COUNT,
 };
 
-#define WORKER_ACTIVITY_NAMES {"overallocation", "queue-creation", "stream-destruction"}
+#define WORKER_ACTIVITY_NAMES                                                                      \
+    {"overallocation", "queue-creation", "stream-destruction", "initial-scratch"}
 
 /* The resources that a `host-limit` fact names. */
 #define HOST_ADDRESS_SPACE "address-space"

@@ -42,8 +42,12 @@ struct bare_queue *bare_queue_create(const struct gpu *gpu, uint32_t private_byt
     REQUIRE_HSA(hsa_signal_create, FIRST_SIGNAL_VALUE, 0, NULL, &queue->completion);
     REQUIRE_HSA(hsa_agent_get_info, agent, HSA_AGENT_INFO_QUEUE_MIN_SIZE, &packets);
     facts_activity_start(ACTIVITY_QUEUE_CREATION);
+    if (private_bytes)
+        facts_activity_start(ACTIVITY_INITIAL_SCRATCH);
     REQUIRE_HSA(hsa_queue_create, agent, packets, HSA_QUEUE_TYPE_MULTI, note_stop, queue,
                 private_bytes, UINT32_MAX, &queue->handle);
+    if (private_bytes)
+        facts_activity_end(ACTIVITY_INITIAL_SCRATCH);
     facts_activity_end(ACTIVITY_QUEUE_CREATION);
     return queue;
 }

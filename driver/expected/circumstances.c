@@ -7,6 +7,7 @@
 #include "common/size.h"
 #include "common/worker_protocol.h"
 #include "driver/base/memory.h"
+#include "driver/expected/damage.h"
 #include "driver/model/arithmetic.h"
 #include "driver/timeline/held_scratch.h"
 
@@ -63,15 +64,7 @@ static bool queues_kept(const struct scene *scene)
 
 static bool allocation_failed_after_destruction(const struct scene *scene)
 {
-    const struct timeline *timeline = scene->timeline;
-    const uint32_t destruction = first_destruction_line(timeline);
-    for (size_t i = 0; i < timeline->problem_count; i++) {
-        const struct timeline_problem *problem = &timeline->problems[i];
-        if (problem->kind == PROBLEM_CALL_FAILED && problem->line > destruction &&
-            strcmp(problem->name, "hsa_amd_memory_pool_allocate") == 0)
-            return true;
-    }
-    return destruction != UINT32_MAX && is_busy_with(timeline, ACTIVITY_OVERALLOCATION);
+    return queue_destroyed(scene) && is_busy_with(scene->timeline, ACTIVITY_OVERALLOCATION);
 }
 
 static bool limit_changed_after_destruction(const struct scene *scene)
@@ -185,32 +178,6 @@ static bool cooperative_queue(const struct scene *scene)
     return false;
 }
 
-static bool empty_grant(const struct scene *scene)
-{
-    const struct timeline *timeline = scene->timeline;
-    for (size_t i = 0; i < timeline->operation_count; i++) {
-        const struct timeline_operation *operation = &timeline->operations[i];
-        if (operation->kind == OPERATION_ALLOC && operation->end_line && !operation->bytes)
-            return true;
-    }
-    for (size_t i = 0; i < timeline->binding_count; i++) {
-        if (!timeline->bindings[i].waves && !timeline->bindings[i].wave_bytes)
-            return true;
-    }
-    return false;
-}
-
-static bool binding_at_zero(const struct scene *scene)
-{
-    const struct timeline *timeline = scene->timeline;
-    for (size_t i = 0; i < timeline->binding_count; i++) {
-        const struct timeline_binding *binding = &timeline->bindings[i];
-        if (binding->use_once && binding->bytes && !binding->base)
-            return true;
-    }
-    return false;
-}
-
 static bool queue_denied(const struct scene *scene)
 {
     return strcmp(scene->timeline->header.inject, fault_describe(FAULT_FAIL_QUEUE)->name) == 0;
@@ -311,22 +278,30 @@ static bool wave_over_maximum(const struct scene *scene)
            (uint64_t)dispatch->frame * dispatch->wave > scene->rules->max_wave_bytes;
 }
 
-/* By the registers, which tell of it where the runtime has no events. */
+/* Where a request has no END, or no events at all, the simulator has seen the registers. */
+static uint64_t use_once_bytes_of(const struct timeline *timeline,
+                                  const struct timeline_dispatch *dispatch)
+{
+    if (dispatch->alloc != TIMELINE_NONE && timeline->operations[dispatch->alloc].end_line)
+        return timeline->operations[dispatch->alloc].use_once ? dispatch->bound_bytes : 0;
+    for (size_t i = 0; dispatch->path != PATH_REUSED && i < timeline->binding_count; i++) {
+        const struct timeline_binding *binding = &timeline->bindings[i];
+        if (binding->use_once && binding->dispatch == dispatch - timeline->dispatches)
+            return binding->bytes;
+    }
+    return 0;
+}
+
+/* Lowering starts from a whole group for each CU, which is more than a small grid asked for. */
 static bool reduced_occupancy(const struct scene *scene)
 {
-    const struct timeline *timeline = scene->timeline;
-    for (size_t i = 0; scene->rules && i < timeline->binding_count; i++) {
-        const struct timeline_binding *binding = &timeline->bindings[i];
-        if (binding->dispatch == TIMELINE_NONE || !binding->use_once || !binding->waves)
-            continue;
-        const struct dispatch_shape shape =
-            timeline_dispatch_shape(&timeline->dispatches[binding->dispatch]);
-        const struct scratch_demand demand = sizing_demand(scene->rules, &shape);
-        const uint64_t bytes = round_up(binding->bytes, SCRATCH_PAGE_BYTES);
-        if (bytes < demand.retained_bytes && bytes != demand.use_once_bytes)
-            return true;
-    }
-    return false;
+    if (!scene->dispatch || !scene->rules)
+        return false;
+    const struct dispatch_shape shape = timeline_dispatch_shape(scene->dispatch);
+    const struct scratch_demand demand = sizing_demand(scene->rules, &shape);
+    const uint64_t bytes =
+        round_up(use_once_bytes_of(scene->timeline, scene->dispatch), SCRATCH_PAGE_BYTES);
+    return bytes && bytes != demand.retained_bytes && bytes != demand.use_once_bytes;
 }
 
 /* Users' `when` holds the names and their `message` the phrases, so neither may change. */
@@ -336,6 +311,7 @@ static const struct circumstance {
     enum topic topic;
     bool is_of_finding;
     const char *phrase;
+    uint32_t (*onset)(const struct timeline *timeline); /* of damage, instead of `holds` */
 } table[] = {
     {"queue-destroyed", queue_destroyed, TOPIC_HISTORY, .phrase = " after a queue was destroyed"},
     {"queues-kept", .holds = queues_kept},
@@ -359,9 +335,9 @@ static const struct circumstance {
     {"cooperative-queue", cooperative_queue, TOPIC_EXIT,
      .phrase = " after using a cooperative queue"},
 
-    {"no-failed-alloc", no_failed_alloc, TOPIC_REQUEST, true, " (no ALLOC had failed)"},
+    {"no-failed-alloc", no_failed_alloc, TOPIC_REQUEST, true, .phrase = " (no ALLOC had failed)"},
     {"queue-missed-limit", queue_missed_limit, TOPIC_REQUEST, true,
-     " (its queue was created while the limit changed)"},
+     .phrase = " (its queue was created while the limit changed)"},
     {"unaligned-reserve", unaligned_reserve, TOPIC_REQUEST,
      .phrase = " (the reserve is not whole pages)"},
     {"reserve-exceeds-pool", reserve_exceeds_pool, TOPIC_CALL,
@@ -369,44 +345,59 @@ static const struct circumstance {
     {"no-reserve", .holds = no_reserve},
     {"pool-without-addresses", .holds = pool_without_addresses},
     {"zero-async-limit", .holds = zero_async_limit},
-    {"empty-grant", .holds = empty_grant},
-    {"binding-at-zero", .holds = binding_at_zero},
     {"queue-denied", .holds = queue_denied},
     {"reclaim-met-use-once", .holds = reclaim_met_use_once},
-    {"reduced-occupancy", .holds = reduced_occupancy},
 
+    {"reduced-occupancy", reduced_occupancy, .is_of_finding = true},
     {"queue-creation-failed", queue_creation_failed, .is_of_finding = true},
     {"queue-created-empty", queue_created_empty, .is_of_finding = true},
     {"frame-of-16-kib", frame_of_16_kib, .is_of_finding = true},
     {"accumulators-spilled", accumulators_spilled, .is_of_finding = true},
     {"unoptimised-kernel", unoptimised_kernel, .is_of_finding = true},
     {"wave-over-maximum", wave_over_maximum, .is_of_finding = true},
+
+    {"released-twice", .onset = damage_released_twice},
+    {"reclaim-overlapped", .onset = damage_reclaim_overlapped},
+    {"binding-at-zero", .onset = damage_binding_at_zero},
+    {"empty-grant", .onset = damage_empty_grant},
 };
 
 static circumstances bit(size_t row)
 {
-    _Static_assert(COUNT_OF(table) <= 64, "a set has a bit for each");
+    _Static_assert(COUNT_OF(table) <= MAX_CIRCUMSTANCES, "a set has a bit for each");
     return UINT64_C(1) << row;
 }
 
-static circumstances test_rows(const struct scene *scene, bool of_finding)
+struct run_circumstances circumstances_of_run(const struct scene *scene)
+{
+    struct run_circumstances run;
+    for (size_t row = 0; row < COUNT_OF(table); row++) {
+        if (table[row].onset)
+            run.onsets[row] = table[row].onset(scene->timeline);
+        else
+            run.onsets[row] = !table[row].is_of_finding && table[row].holds(scene) ? 0 : NO_DAMAGE;
+    }
+    return run;
+}
+
+circumstances circumstances_of_finding(const struct run_circumstances *run,
+                                       const struct scene *scene)
 {
     circumstances set = 0;
     for (size_t row = 0; row < COUNT_OF(table); row++) {
-        if (table[row].is_of_finding == of_finding && table[row].holds(scene))
+        if (table[row].is_of_finding ? table[row].holds(scene) : scene->line >= run->onsets[row])
             set |= bit(row);
     }
     return set;
 }
 
-circumstances circumstances_of_run(const struct scene *scene)
+bool circumstances_have_damage(circumstances set)
 {
-    return test_rows(scene, false);
-}
-
-circumstances circumstances_of_finding(const struct scene *scene)
-{
-    return test_rows(scene, true);
+    for (size_t row = 0; row < COUNT_OF(table); row++) {
+        if ((set & bit(row)) && table[row].onset)
+            return true;
+    }
+    return false;
 }
 
 bool circumstances_read(const struct node *node, circumstances *set, struct error *error)

@@ -13,7 +13,8 @@
 
 enum {
     /* What HIP cuts a dynamic stack to, where it does. */
-    OLD_HIP_STACK_BYTES = 16384
+    OLD_HIP_STACK_BYTES = 16384,
+    MAX_CIRCUMSTANCES = 64,
 };
 
 /* A set of them. */
@@ -25,12 +26,23 @@ struct scene {
     /* What one finding is about. Either may be NULL. */
     const struct timeline_dispatch *dispatch;
     const struct timeline_problem *problem;
+    uint32_t line; /* at which the record shows it */
 };
 
-/* Those that all findings of a record share, which take a walk through it. */
-circumstances circumstances_of_run(const struct scene *scene);
-/* The rest. */
-circumstances circumstances_of_finding(const struct scene *scene);
+/* The `line` of a finding that only the end of the record shows. */
+#define LINE_AT_END (UINT32_MAX - 1)
+
+/* The line from which each holds. */
+struct run_circumstances {
+    uint32_t onsets[MAX_CIRCUMSTANCES];
+};
+
+/* Those that take a walk through the record, and are worked out once for all its findings. */
+struct run_circumstances circumstances_of_run(const struct scene *scene);
+circumstances circumstances_of_finding(const struct run_circumstances *run,
+                                       const struct scene *scene);
+/* Whether one of them says that the runtime's state was corrupt by then. */
+bool circumstances_have_damage(circumstances set);
 
 /* One name, or a list. */
 bool circumstances_read(const struct node *node, circumstances *set, struct error *error);

@@ -103,6 +103,13 @@ static bool read_symptom(const struct node *entry, struct listing *listing, stru
     struct error cause;
     if (!files_text(entry, "symptom", &name, error))
         return false;
+    if (name_equals(name, "any") && !listing->assertion) {
+        listing->symptom = ANY_SYMPTOM;
+        return (listing->kind == LISTING_FLAKE && circumstances_have_damage(listing->when)) ||
+               node_fail(symptom, error,
+                         "'any' is only for a flake whose 'when' names damage to the runtime, "
+                         "such as 'released-twice'");
+    }
     if (!symptom_parse(name, &listing->symptom, &cause))
         return node_fail(symptom, error, "%s", cause.message);
     return !listing->assertion || listing->symptom == SYMPTOM_ASSERTION ||
@@ -115,8 +122,8 @@ static bool read_failure(const struct node *entry, struct listing *listing, stru
     if (!files_optional_text(entry, "assertion", &listing->assertion, error))
         return false;
     listing->assertions = listing->assertion ? CONDITION_TRUE : CONDITION_EITHER;
-    return read_symptom(entry, listing, error) &&
-           (!when || circumstances_read(when, &listing->when, error)) &&
+    return (!when || circumstances_read(when, &listing->when, error)) &&
+           read_symptom(entry, listing, error) &&
            files_optional_text(entry, "message", &listing->message, error) &&
            read_condition(entry, "assertions", &listing->assertions, error) &&
            read_condition(entry, "simulated", &listing->simulated, error) &&
@@ -242,7 +249,8 @@ static bool has_part(const char *text, const char *part)
 bool listing_describes(const struct listing *listing, const struct sighting *sighting)
 {
     return listing->kind != LISTING_SKIP &&
-           strcmp(symptom_name(listing->symptom), sighting->symptom) == 0 &&
+           (listing->symptom == ANY_SYMPTOM ||
+            strcmp(symptom_name(listing->symptom), sighting->symptom) == 0) &&
            (listing->when & ~sighting->circumstances) == 0 &&
            has_part(sighting->assertion, listing->assertion) &&
            has_part(sighting->message, listing->message);

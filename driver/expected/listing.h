@@ -27,6 +27,9 @@ struct version_span {
     const char *fixed_in;
 };
 
+/* Of a listing for all that follows from damage to the runtime. */
+#define ANY_SYMPTOM SYMPTOM_COUNT
+
 /* The nodes are one text or a list. What is NULL or 0 does not narrow it. */
 struct listing {
     enum listing_kind kind;

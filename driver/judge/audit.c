@@ -362,7 +362,7 @@ void audit_check(struct trial *trial)
         audit.queues[i].latest_dispatch = TIMELINE_NONE;
 
     held_scratch_init(&audit.held, timeline);
-    for (size_t i = 0; i < timeline->moment_count; i++) {
+    for (size_t i = 0; trial_walk(trial, i); i++) {
         take_moment(&audit, timeline->moments[i]);
         book_moment(&audit, timeline->moments[i]);
     }

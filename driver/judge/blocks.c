@@ -184,6 +184,7 @@ static void start_operation(const struct estate *estate, const struct timeline_o
     }
     /* A request gives up what its queue holds before it looks for memory. */
     cache->open_requests++;
+    cache->knows_holders &= !cache->unseen_requests;
     cache->attempts = (struct attempts){0};
     tenant->has_released = false;
     if (!operation->alternate)
@@ -223,6 +224,18 @@ static void take_census(const struct estate *estate, const struct timeline_censu
     }
 }
 
+/* Until its queue exists, nothing shows which blocks it has marked or taken. */
+static void take_seeking(const struct estate *estate, uint32_t process, bool starts)
+{
+    for (size_t i = 0; i < estate->timeline->agent_count; i++) {
+        struct cache *cache = &estate->caches[i];
+        if (cache->agent->process != process)
+            continue;
+        cache->knows_holders &= !cache->open_requests;
+        cache->unseen_requests += starts ? 1 : -1;
+    }
+}
+
 static void take_moment(const struct estate *estate, struct timeline_moment moment)
 {
     const struct timeline *timeline = estate->timeline;
@@ -237,6 +250,8 @@ static void take_moment(const struct estate *estate, struct timeline_moment mome
         cache_take_change(&estate->caches[change->agent], change);
     } else if (moment.kind == MOMENT_CENSUS) {
         take_census(estate, &timeline->censuses[moment.item]);
+    } else if (moment.kind == MOMENT_SEEKING_START || moment.kind == MOMENT_SEEKING_END) {
+        take_seeking(estate, moment.item, moment.kind == MOMENT_SEEKING_START);
     } else if (moment.kind == MOMENT_QUEUE_CREATED && timeline->queues[moment.item].frame) {
         /* It looked for memory with no event to tell how that went. */
         cache_allow_marks(cache_of(estate, moment.item));
@@ -290,7 +305,7 @@ void blocks_check(struct trial *trial)
         .tenants = memory_zeroed(timeline->queue_count, sizeof *estate.tenants),
     };
     survey(&estate);
-    for (size_t i = 0; i < timeline->moment_count; i++)
+    for (size_t i = 0; trial_walk(trial, i); i++)
         take_moment(&estate, timeline->moments[i]);
     for (size_t i = 0; i < timeline->agent_count; i++) {
         if (timeline->agents[i].pool.line)

@@ -98,6 +98,7 @@ static void check_bounds(struct trial *trial, bool of_states)
         const struct timeline_check *check = &timeline->checks[i];
         const struct bound *bound = find_bound(check->kind);
         struct span span;
+        trial->line = check->line;
         if (!bound || !spans_measure(spans, check, &span)) {
             trial_find(trial, SYMPTOM_MISSING_EVIDENCE, NO_LAUNCH,
                        "the check '%s' of step %" PRIu32 " %s", check->kind, check->step,
@@ -109,6 +110,7 @@ static void check_bounds(struct trial *trial, bool of_states)
             (!bound->needs_events || timeline->processes[check->process].has_events))
             check_bound(trial, check, bound, &span);
     }
+    trial->line = 0;
     spans_free(spans);
 }
 

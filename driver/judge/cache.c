@@ -147,7 +147,8 @@ static void remove_block(struct cache *cache, const struct timeline_block *chang
         trial_find(cache->trial, SYMPTOM_RELEASED_IN_USE, NO_LAUNCH,
                    "the runtime unmapped the scratch that queue %u holds",
                    cache->trial->timeline->queues[block->holder].id);
-    else if (release && block->mark == TRIM_UNMARKED && !cache->open_requests)
+    else if (release && block->mark == TRIM_UNMARKED && !cache->open_requests &&
+             !cache->unseen_requests)
         trial_find(cache->trial, SYMPTOM_CACHE_MISSED, launch_of(cache, release),
                    "a block of %s went back to the driver, though memory was never short",
                    size_format(block->bytes).text);

@@ -58,7 +58,8 @@ struct cache {
     /* Every holder is known, so a block without one is idle. A census makes it so. */
     bool knows_holders;
     unsigned open_requests;
-    unsigned releasers; /* threads other than the handler's that may be releasing a block */
+    int unseen_requests; /* of queues that are being created with a private size */
+    unsigned releasers;  /* threads other than the handler's that may be releasing a block */
 };
 
 /* NULL if no block holds that address. */

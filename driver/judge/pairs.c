@@ -53,6 +53,7 @@ void pairs_check(struct trial *trial)
     const struct timeline *timeline = trial->timeline;
     for (size_t i = 0; i < timeline->operation_count; i++) {
         const struct timeline_operation *operation = &timeline->operations[i];
+        trial->line = operation->end_line;
         if (!operation->start_line || (!operation->end_line && end_is_overdue(timeline, operation)))
             report_unpaired(trial, operation);
         else if (operation->crossed)
@@ -63,4 +64,5 @@ void pairs_check(struct trial *trial)
                        event_names[operation->kind], timeline->queues[operation->queue].id,
                        operation->end_line);
     }
+    trial->line = 0;
 }

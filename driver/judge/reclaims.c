@@ -127,7 +127,7 @@ void reclaims_check(struct trial *trial)
     };
     for (size_t i = 0; i < timeline->queue_count; i++)
         watch.queues[i].lock_holder = TIMELINE_NONE;
-    for (size_t i = 0; i < timeline->moment_count; i++)
+    for (size_t i = 0; trial_walk(trial, i); i++)
         take_moment(&watch, timeline->moments[i]);
     free(watch.queues);
 }

@@ -104,6 +104,13 @@ void trial_begin(struct trial *trial)
     }
 }
 
+bool trial_walk(struct trial *trial, size_t index)
+{
+    const struct timeline *timeline = trial->timeline;
+    trial->line = index < timeline->moment_count ? timeline->moments[index].line : 0;
+    return index < timeline->moment_count;
+}
+
 void trial_sort(struct trial *trial)
 {
     /* An insertion sort, because findings of one layer must stay in the order they were made. */
@@ -148,6 +155,19 @@ static bool is_repetition(struct verdict *verdict, const struct sighting *sighti
     return false;
 }
 
+static uint32_t line_of_finding(const struct trial *trial, size_t launch,
+                                const struct timeline_problem *problem)
+{
+    const struct timeline *timeline = trial->timeline;
+    if (problem)
+        return problem->line;
+    if (trial->line)
+        return trial->line;
+    if (launch < timeline->launch_count && timeline->launches[launch].result_line)
+        return timeline->launches[launch].result_line;
+    return LINE_AT_END;
+}
+
 static circumstances circumstances_at(const struct trial *trial, size_t launch,
                                       const struct timeline_problem *problem)
 {
@@ -159,8 +179,8 @@ static circumstances circumstances_at(const struct trial *trial, size_t launch,
         dispatch = timeline->launch_count ? timeline->launches[launch].dispatch : (uint32_t)launch;
     const struct scene scene = {timeline, trial->has_rules ? &trial->rules : NULL,
                                 dispatch == TIMELINE_NONE ? NULL : &timeline->dispatches[dispatch],
-                                problem};
-    return trial->circumstances | circumstances_of_finding(&scene);
+                                problem, line_of_finding(trial, launch, problem)};
+    return circumstances_of_finding(&trial->circumstances, &scene);
 }
 
 const char *trial_phrase(const struct trial *trial, size_t launch, enum topic topic)

@@ -22,13 +22,16 @@ struct trial {
     bool left_policy;
     bool *launch_has_finding;
     bool has_rules;
-    struct scratch_rules rules;  /* of the GPU under test */
-    circumstances circumstances; /* of the run as a whole */
-    char *assertion;             /* the log's line, if the runtime failed one */
+    struct scratch_rules rules; /* of the GPU under test */
+    struct run_circumstances circumstances;
+    uint32_t line;   /* that a check has got to; 0 leaves a finding at its launch's result */
+    char *assertion; /* the log's line, if the runtime failed one */
 };
 
 /* Fills in the verdict's launches: the worker's, or every dispatch if no worker ran. */
 void trial_begin(struct trial *trial);
+/* Places the findings that follow at the moment with this index. False past the last one. */
+bool trial_walk(struct trial *trial, size_t index);
 /* Puts the findings in order of layer. */
 void trial_sort(struct trial *trial);
 void trial_end(struct trial *trial);

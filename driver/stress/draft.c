@@ -158,6 +158,8 @@ static bool can_succeed(const struct draft *draft, const struct plan_launch *lau
     const struct prediction prediction =
         allocator_predict(rules, &(struct queue_scratch){0}, &idle, &shape);
     return !(prediction.allowed & PATH_BIT(PATH_REFUSED)) &&
+           (prediction.demand.wave_bytes <= rules->max_wave_bytes ||
+            (draft->may_take_risks && draft->may_exceed_wave_maximum)) &&
            prediction.bound_bytes <= draft->max_bound_bytes &&
            (!draft->target.is_cuda ||
             prediction.demand.retained_bytes <= rules->gpu.vram_bytes / CUDA_MEMORY_DIVISOR);
@@ -171,7 +173,8 @@ static uint64_t rate_launch(struct draft *draft, const struct place *place, stru
         return UINT64_MAX;
     struct lookahead trial = draft->lookahead;
     const struct launch_outlook outlook = lookahead_launch(&trial, &planned);
-    if (outlook.may_run_short && !draft->may_take_risks)
+    if ((outlook.may_run_short && !draft->may_take_risks) ||
+        (outlook.is_use_once && draft->only_retains))
         return UINT64_MAX;
     return *coverage_count(&draft->generator->coverage, outlook.situation);
 }
@@ -286,8 +289,17 @@ static bool try_block(struct draft *draft, const struct place *place, struct ste
     return false;
 }
 
+/* Beside running kernels a new limit both reclaims scratch and makes the next grants use-once. */
+static bool may_change_limit(const struct draft *draft, const struct place *place)
+{
+    return (draft->may_take_risks && !draft->only_retains) ||
+           (!place->nesting && lookahead_is_idle(&draft->lookahead));
+}
+
 static bool try_step(struct draft *draft, const struct place *place, const struct menu_item *item)
 {
+    if (item->action == ACTION_SET_ASYNC_LIMIT && !may_change_limit(draft, place))
+        return false;
     struct step *step = steps_add(place->steps, item->action);
     struct plan_step planned;
     bool kept = true;

@@ -21,8 +21,10 @@ struct draft {
     const struct menu_item *menu;
     uint64_t left_out; /* a bit for each row of the menu that is not to be drawn */
     enum pace pace;
-    bool may_take_risks;      /* that could end the process */
-    uint64_t max_bound_bytes; /* for one launch */
+    bool may_take_risks;          /* that could end the process */
+    bool may_exceed_wave_maximum; /* as a wave can that is wider than the GPU's own */
+    bool only_retains;            /* no launch is to get use-once scratch */
+    uint64_t max_bound_bytes;     /* for one launch */
 
     /* Of the program, each counted as often as it will be carried out. See work.h. */
     uint64_t work_left;

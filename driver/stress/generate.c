@@ -33,6 +33,8 @@ enum {
     SECONDS_PER_CASE = 60,
 
     LEFT_OUT_PERCENT = 40,
+    OVER_WAVE_MAXIMUM_PERCENT = 15,
+    ONLY_RETAINING_PERCENT = 20,
     THREADS_PERCENT = 35,
     OPEN_END_PERCENT = 50,
     POISON_HEAP_PERCENT = 50,
@@ -70,6 +72,8 @@ static void leave_out_some_steps(struct draft *draft)
     for (size_t row = 0; draft->menu[row].offers; row++)
         if (draft->menu[row].is_optional && draft_chance(draft, LEFT_OUT_PERCENT))
             draft->left_out |= UINT64_C(1) << row;
+    draft->may_exceed_wave_maximum = draft_chance(draft, OVER_WAVE_MAXIMUM_PERCENT);
+    draft->only_retains = draft_chance(draft, ONLY_RETAINING_PERCENT);
 }
 
 static void draw_rapid_steps(struct draft *draft)
@@ -154,8 +158,6 @@ struct test_case generate_case(struct generator *generator)
     const bool is_stream = generator->case_count % STREAM_EVERY == 0;
     const uint64_t programs =
         is_stream ? stream_length(generator) : draw_between(generator, 1, MAX_SHORT_PROGRAMS);
-    /* What may end the process comes late, so that it wastes little. */
-    const uint64_t safe_programs = draw_between(generator, programs / 2, programs - 1);
 
     struct draft draft = draft_for(generator, search_menu);
     char *name = text_format("stress-%" PRIu64, ++generator->case_count);
@@ -163,6 +165,9 @@ struct test_case generate_case(struct generator *generator)
     free(name);
     draw_settings(&draft, is_stream ? &stream_settings : &short_settings);
     leave_out_some_steps(&draft);
+    /* What may end the process comes late, so that it wastes little. Without use-once, less can. */
+    const uint64_t safe_programs =
+        draw_between(generator, draft.only_retains ? 0 : programs / 2, programs - 1);
 
     struct steps stream = {0};
     for (uint64_t i = 0; i < programs || !stream.count; i++) {

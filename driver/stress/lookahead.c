@@ -46,7 +46,11 @@ struct launch_outlook lookahead_launch(struct lookahead *lookahead, const struct
         lookahead->disturbance = DISTURBANCE_NONE;
     }
     const unsigned short_paths = PATH_BIT(PATH_REDUCED) | PATH_BIT(PATH_REFUSED);
-    return (struct launch_outlook){situation, (prediction.allowed & short_paths) != 0};
+    return (struct launch_outlook){
+        situation,
+        .is_use_once = prediction.path == PATH_USE_ONCE || prediction.path == PATH_REDUCED,
+        .may_run_short = (prediction.allowed & short_paths) != 0,
+    };
 }
 
 static void reclaim_above(struct lookahead *lookahead, uint64_t bytes, enum disturbance otherwise)
@@ -102,6 +106,14 @@ void lookahead_step(struct lookahead *lookahead, const struct plan_step *step)
     default:
         break;
     }
+}
+
+bool lookahead_is_idle(const struct lookahead *lookahead)
+{
+    for (size_t i = 0; i < LOOKAHEAD_MAX_STREAMS; i++)
+        if (lookahead->streams[i].in_flight)
+            return false;
+    return !lookahead->has_threads;
 }
 
 static bool has_used_stream(const struct lookahead *lookahead, const char *name)

@@ -31,6 +31,7 @@ struct lookahead {
 
 struct launch_outlook {
     struct situation situation;
+    bool is_use_once;
     bool may_run_short; /* the pool may have no room beside what other queues hold */
 };
 
@@ -38,6 +39,8 @@ struct launch_outlook {
 struct launch_outlook lookahead_launch(struct lookahead *lookahead, const struct plan_step *step);
 /* Moves past any other step, but not through its body. */
 void lookahead_step(struct lookahead *lookahead, const struct plan_step *step);
+/* No thread or launch is under way. */
+bool lookahead_is_idle(const struct lookahead *lookahead);
 /* Whether the step needs memory for something other than scratch, or can take it from one that
  * does. */
 bool lookahead_may_starve(const struct lookahead *lookahead, const struct plan_step *step);

@@ -66,11 +66,24 @@ static const struct offer cooperative_offers[] = {
     {0},
 };
 
+/* Only a bare queue takes these. */
+static const struct offer partial_group_offers[] = {
+    {"frame", 100, "granule|largest-primary|smallest-use-once ||*2|/3"},
+    {"grid", 100, "1|engines|engine-minimum|cus ||+1|+#9"},
+    {"block", 50, "65|128|256|1024"},
+    {"last-block", 100, "1|#63"},
+    {"wave", 30, "32|64"},
+    {"stream", 100, PASSING_STREAMS},
+    {"wait", 55, "no"},
+    {0},
+};
+
 const struct menu_item search_menu[] = {
     {ACTION_LAUNCH, {90, 90}, .offers = any_size_offers},
     {ACTION_LAUNCH, {30, 20}, .offers = named_kernel_offers},
     {ACTION_LAUNCH, {6, 3}, .offers = recursion_offers, .is_optional = true},
     {ACTION_LAUNCH, {3, 2}, .offers = cooperative_offers, .is_optional = true},
+    {ACTION_LAUNCH, {15, 10}, .offers = partial_group_offers},
     {ACTION_SYNC, {10, 6}, .offers = OFFERS({"stream", 50, STREAMS})},
     {ACTION_CREATE_STREAM,
      {4, 2},
@@ -79,6 +92,10 @@ const struct menu_item search_menu[] = {
      {12, 8},
      .offers =
          OFFERS({"stream", 100, PASSING_STREAMS}, {"cus", 100, "cus |/2|-1"}, {"peer", 20, "true"}),
+     .is_optional = true},
+    {ACTION_CREATE_STREAM,
+     {6, 4},
+     .offers = OFFERS({"stream", 100, PASSING_STREAMS}, {"frame", 100, "0"}),
      .is_optional = true},
     {ACTION_DESTROY_STREAM, {12, 4}, .offers = OFFERS({"stream", 100, PASSING_STREAMS})},
     {ACTION_CYCLE_QUEUE,

@@ -45,6 +45,10 @@ static size_t find_failure(struct tally *tally, const struct finding *finding)
     size_t index = 0;
     while (index < tally->failure_count && !failure_includes(&tally->failures[index], finding))
         index++;
+    /* What follows from a known bug has many symptoms, which must leave room for a new one. */
+    if (index == tally->failure_count && finding->known &&
+        index - tally_new_failures(tally) == MAX_KNOWN_FAILURES)
+        return MAX_FAILURES;
     if (index == tally->failure_count && index < MAX_FAILURES)
         tally->failures[tally->failure_count++] = (struct failure){
             .symptom = text_copy(finding->symptom),

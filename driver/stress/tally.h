@@ -8,7 +8,8 @@
 #include "driver/stress/growth.h"
 
 enum {
-    MAX_FAILURES = 64 /* the bits of `always_with` */
+    MAX_FAILURES = 64, /* the bits of `always_with` */
+    MAX_KNOWN_FAILURES = 48,
 };
 
 /* All the runs with one symptom, and with the same signs of its cause. */

@@ -68,21 +68,24 @@ struct walk {
     struct queue_progress {
         size_t submitted, taken; /* of its dispatches */
     } *queues;
+    uint32_t line;
 };
 
 /* A queue's bindings only shrink between its requests, so its turn is the best that one had. */
 static void take_turns(struct walk *walk, uint32_t queue)
 {
+    struct timeline *timeline = walk->reader->timeline;
     struct queue_progress *progress = &walk->queues[queue];
     const struct queue_scratch *held = &walk->held.queues[queue];
     for (; progress->taken < progress->submitted; progress->taken++) {
         const uint32_t index = walk->reader->queue_states[queue].dispatches[progress->taken];
-        struct timeline_dispatch *dispatch = &walk->reader->timeline->dispatches[index];
+        struct timeline_dispatch *dispatch = &timeline->dispatches[index];
         if (dispatch->alloc != TIMELINE_NONE)
             return;
         if (!dispatch->frame)
             continue;
-        reader_add_moment(walk->reader, MOMENT_TURN, index);
+        *ARRAY_APPEND(timeline->moments, timeline->moment_count) =
+            (struct timeline_moment){MOMENT_TURN, index, walk->line};
         if (dispatch->passed && (held->main.bytes || held->alternate.bytes))
             dispatch->path = PATH_REUSED;
     }
@@ -117,7 +120,8 @@ static void derive_reuse(struct reader *reader)
                         .queues = memory_zeroed(timeline->queue_count, sizeof *walk.queues)};
     held_scratch_init(&walk.held, timeline);
     for (size_t i = 0; i < count; i++) {
-        reader_add_moment(reader, moments[i].kind, moments[i].item);
+        *ARRAY_APPEND(timeline->moments, timeline->moment_count) = moments[i];
+        walk.line = moments[i].line;
         held_scratch_advance(&walk.held, moments[i]);
         if (moments[i].kind == MOMENT_OPERATION_END) {
             end_operation(&walk, moments[i].item);

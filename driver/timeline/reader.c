@@ -218,5 +218,5 @@ void reader_add_moment(struct reader *reader, enum moment_kind kind, size_t item
 {
     struct timeline *timeline = reader->timeline;
     *ARRAY_APPEND(timeline->moments, timeline->moment_count) =
-        (struct timeline_moment){.kind = kind, .item = (uint32_t)item};
+        (struct timeline_moment){.kind = kind, .item = (uint32_t)item, .line = reader->line};
 }

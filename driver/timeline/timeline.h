@@ -262,6 +262,8 @@ enum moment_kind {
     MOMENT_QUEUE_CREATED,   /* item: in queues */
     MOMENT_QUEUE_CLOSING,   /* in queues: its binding goes between this and the next */
     MOMENT_QUEUE_DESTROYED, /* in queues */
+    MOMENT_SEEKING_START,   /* in processes: a queue is being created with a private size */
+    MOMENT_SEEKING_END,     /* in processes */
     MOMENT_DISPATCH,        /* in dispatches */
     MOMENT_TURN, /* in dispatches: one made no request, and those before it have theirs */
     MOMENT_OPERATION_START, /* in operations */
@@ -285,7 +287,7 @@ enum moment_kind {
 /* For walking everything in the record's order. */
 struct timeline_moment {
     enum moment_kind kind;
-    uint32_t item;
+    uint32_t item, line;
 };
 
 struct timeline {

@@ -261,10 +261,12 @@ static void read_activity(struct reader *reader)
     const size_t activity = field_choice(reader, "name", names, ACTIVITY_COUNT);
     const uint32_t process = reader_process(reader);
     uint32_t *threads = &reader->timeline->processes[process].threads_busy_with[activity];
-    if (!field_is_end_edge(reader))
-        ++*threads;
-    else if (*threads)
-        --*threads;
+    const bool is_end = field_is_end_edge(reader);
+    if (is_end && !*threads)
+        return;
+    *threads = is_end ? *threads - 1 : *threads + 1;
+    if (activity == ACTIVITY_INITIAL_SCRATCH)
+        reader_add_moment(reader, is_end ? MOMENT_SEEKING_END : MOMENT_SEEKING_START, process);
 }
 
 static void read_host_limit(struct reader *reader)

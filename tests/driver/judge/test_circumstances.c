@@ -158,7 +158,7 @@ static void a_crash_is_the_stale_queues_only_if_something_walked_the_list(void *
         destroy_queue();
         overallocate(returns);
         script_die(SIGSEGV, "");
-        assert_string_equal(generated_status(), "xfail");
+        assert_string_equal(generated_status(), returns ? "fail" : "xfail");
     }
 
     script_begin((struct script_setup){.version = ROCM_6_4, .gpu = MI300X});
@@ -271,6 +271,78 @@ static void wrong_registers_are_known_only_for_their_known_causes(void **state)
     assert_string_equal(generated_status(), "fail");
 }
 
+static void return_nothing(void)
+{
+    script_free(3, true);
+}
+
+static void reclaim_use_once(bool is_returned_too)
+{
+    const unsigned launch = script_submit((struct script_launch){.frame = 1 << 16});
+    script_alloc(launch, true, (uint64_t)64 * 32 << 16, 32);
+    script_event(1, "reclaim", "start", false);
+    script_free(1, false);
+    script_event(1, "reclaim", "end", false);
+    if (is_returned_too)
+        script_free(1, true);
+    script_complete(launch);
+}
+
+static void damage_explains_what_follows_it_and_nothing_before(void **state)
+{
+    const struct script_setup setup = {.version = ROCM_7_2, .gpu = MI300X};
+    script_begin(setup);
+    reclaim_use_once(true);
+    return_nothing();
+    script_die(SIGSEGV, "");
+    assert_string_equal(generated_status(), "xfail");
+
+    script_begin(setup);
+    return_nothing();
+    reclaim_use_once(true);
+    script_die(SIGSEGV, "");
+    assert_string_equal(generated_status(), "fail");
+
+    script_begin(setup);
+    reclaim_use_once(false);
+    script_die(SIGSEGV, "");
+    assert_string_equal(generated_status(), "fail");
+}
+
+static void crash_after_reclaim_beside(unsigned queue)
+{
+    script_begin((struct script_setup){.gpu = MI300X});
+    script_fact("event", "'queue':%u,'operation':'free','edge':'start','tid':7", queue);
+    script_event(1, "reclaim", "start", false);
+    script_die(SIGSEGV, "");
+}
+
+static void a_reclaim_overlaps_only_operations_of_its_own_queue(void **state)
+{
+    struct words names = {0};
+    for (unsigned queue = 1; queue <= 2; queue++) {
+        crash_after_reclaim_beside(queue);
+        const struct verdict *verdict = script_judge();
+        for (size_t i = 0; i < verdict->finding_count; i++)
+            if (strcmp(verdict->findings[i].symptom, "crash") == 0)
+                circumstances_list(verdict->findings[i].circumstances, &names);
+        assert_true(words_contain(&names, "during-reclaim"));
+        assert_int_equal(words_contain(&names, "reclaim-overlapped"), queue == 1);
+        words_free(&names);
+    }
+}
+
+static void any_symptom_is_only_for_damage(void **state)
+{
+    struct error error;
+    const struct judge_options options = {
+        .expected_folder = expected_folder_with(
+            "mine.yaml", "format: 1\nflakes:\n"
+                         "  - {cases: '*', symptom: any, when: queue-destroyed, reason: Why.}\n")};
+    assert_null(judge_load(&options, &error));
+    assert_non_null(strstr(error.message, "names damage"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -285,6 +357,9 @@ int main(void)
         cmocka_unit_test(a_crash_in_creating_a_queue_is_known_only_if_the_queue_was_denied),
         cmocka_unit_test(unmapped_scratch_is_known_only_at_address_zero),
         cmocka_unit_test(wrong_registers_are_known_only_for_their_known_causes),
+        cmocka_unit_test(damage_explains_what_follows_it_and_nothing_before),
+        cmocka_unit_test(a_reclaim_overlaps_only_operations_of_its_own_queue),
+        cmocka_unit_test(any_symptom_is_only_for_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

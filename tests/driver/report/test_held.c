@@ -19,7 +19,7 @@ static struct result trace(struct timeline_operation *operations, size_t count)
                              : operations[i].alternate ? PATH_ALTERNATE
                                                        : PATH_PRIMARY;
         *ARRAY_APPEND(timeline.moments, timeline.moment_count) =
-            (struct timeline_moment){MOMENT_OPERATION_END, i};
+            (struct timeline_moment){MOMENT_OPERATION_END, .item = i};
     }
     struct result result = {0};
     result_trace_held(&result, &timeline);

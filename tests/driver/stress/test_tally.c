@@ -36,11 +36,22 @@ static void so_is_each_known_bug_but_not_each_message(void **state)
     tally_free(&tally);
 }
 
+static void known_failures_never_crowd_out_a_new_one(void **state)
+{
+    struct tally tally = {0};
+    for (int i = 0; i < MAX_FAILURES; i++)
+        add(&tally, "crash", "it died", (char[]){(char)('0' + i), '\0'});
+    add(&tally, "crash", "it died", NULL);
+    assert_int_equal(tally_new_failures(&tally), 1);
+    tally_free(&tally);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_assertion_is_a_failure_of_its_own),
         cmocka_unit_test(so_is_each_known_bug_but_not_each_message),
+        cmocka_unit_test(known_failures_never_crowd_out_a_new_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
