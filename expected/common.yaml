@@ -339,12 +339,28 @@ flakes:
     when: handler-destroys-queue
     reason: *self-deadlock
 
+  # The lag outlasts the simulator's patience if nothing else moves the read index.
+  - cases: queues/lagging-read-index
+    fixed-in: 6.4
+    symptom: request-livelock
+    when: read-index-lags
+    reason: *lagging
+    issue: *lagging-fix
+
   - cases: queues/request-ids
     since: 6.1
     fixed-in: 6.4
     symptom: wrong-dispatch-id
     reason: ALLOC END rereads the live read index after the queue has restarted.
 
+  - cases: queues/cooperative-threads
+    symptom: crash-at-exit
+    when: cooperative-launches-raced
+    reason: &lazy HIP creates its cooperative queue with no lock, so threads leak one or use half of one.
+  - cases: queues/cooperative-threads
+    symptom: crash
+    when: cooperative-launches-raced
+    reason: *lazy
   - cases: [queues/cooperative*]
     symptom: crash-at-exit
     when: cooperative-queue

@@ -178,9 +178,40 @@ static bool cooperative_queue(const struct scene *scene)
     return false;
 }
 
+/* One thread writes a launch's packet before it announces the next, so these are of two. */
+static bool cooperative_launches_raced(const struct scene *scene)
+{
+    const struct timeline *timeline = scene->timeline;
+    uint32_t first_packet = UINT32_MAX;
+    for (size_t i = 0; first_packet == UINT32_MAX && i < timeline->dispatch_count; i++) {
+        if (timeline->queues[timeline->dispatches[i].queue].cooperative)
+            first_packet = timeline->dispatches[i].line;
+    }
+    size_t racers = 0;
+    bool is_near = false;
+    for (size_t i = 0; i < timeline->launch_count; i++) {
+        const struct timeline_launch *launch = &timeline->launches[i];
+        if (!launch->cooperative || launch->line > first_packet)
+            continue;
+        racers++;
+        is_near |= !launch->result_line || timeline->processes[launch->process].finished;
+    }
+    return racers > 1 && is_near;
+}
+
+static bool injects(const struct scene *scene, enum fault fault)
+{
+    return strcmp(scene->timeline->header.inject, fault_describe(fault)->name) == 0;
+}
+
+static bool read_index_lags(const struct scene *scene)
+{
+    return injects(scene, FAULT_LAG_READ_INDEX);
+}
+
 static bool queue_denied(const struct scene *scene)
 {
-    return strcmp(scene->timeline->header.inject, fault_describe(FAULT_FAIL_QUEUE)->name) == 0;
+    return injects(scene, FAULT_FAIL_QUEUE);
 }
 
 static bool unaligned_reserve(const struct scene *scene)
@@ -332,6 +363,7 @@ static const struct circumstance {
     {"during-queue-creation", .holds = during_queue_creation},
     {"during-stream-destruction", .holds = during_stream_destruction},
     {"handler-destroys-queue", .holds = handler_destroys_queue},
+    {"cooperative-launches-raced", .holds = cooperative_launches_raced},
     {"cooperative-queue", cooperative_queue, TOPIC_EXIT,
      .phrase = " after using a cooperative queue"},
 
@@ -345,6 +377,7 @@ static const struct circumstance {
     {"no-reserve", .holds = no_reserve},
     {"pool-without-addresses", .holds = pool_without_addresses},
     {"zero-async-limit", .holds = zero_async_limit},
+    {"read-index-lags", .holds = read_index_lags},
     {"queue-denied", .holds = queue_denied},
     {"reclaim-met-use-once", .holds = reclaim_met_use_once},
 

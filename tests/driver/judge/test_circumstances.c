@@ -343,6 +343,35 @@ static void any_symptom_is_only_for_damage(void **state)
     assert_non_null(strstr(error.message, "names damage"));
 }
 
+static void crash_in_cooperative_launches(bool race, bool complete)
+{
+    script_begin((struct script_setup){0});
+    script_fact("queue-created", "'queue':%d,'agent':0,'address':%d,'cooperative':true", NEW_QUEUE,
+                NEW_QUEUE);
+    const char *other = "'launch':9,'tag':9,'cooperative':true,'grid':[1,1,1],'block':[64,1,1]";
+    if (race)
+        script_fact("launch", "%s", other);
+    const unsigned launch =
+        script_submit((struct script_launch){NEW_QUEUE, .keys = "'cooperative':true,"});
+    if (!race)
+        script_fact("launch", "%s", other);
+    if (complete) {
+        script_complete(launch);
+        script_fact("result", "'launch':9,'lanes':64");
+    }
+    script_die(SIGSEGV, "");
+}
+
+static void a_crash_is_the_cooperative_race_only_while_that_is_on(void **state)
+{
+    crash_in_cooperative_launches(true, false);
+    assert_string_equal(generated_status(), "xfail");
+    crash_in_cooperative_launches(false, false);
+    assert_string_equal(generated_status(), "fail");
+    crash_in_cooperative_launches(true, true);
+    assert_string_equal(generated_status(), "fail");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -360,6 +389,7 @@ int main(void)
         cmocka_unit_test(damage_explains_what_follows_it_and_nothing_before),
         cmocka_unit_test(a_reclaim_overlaps_only_operations_of_its_own_queue),
         cmocka_unit_test(any_symptom_is_only_for_damage),
+        cmocka_unit_test(a_crash_is_the_cooperative_race_only_while_that_is_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
