@@ -289,17 +289,8 @@ static bool try_block(struct draft *draft, const struct place *place, struct ste
     return false;
 }
 
-/* Beside running kernels a new limit both reclaims scratch and makes the next grants use-once. */
-static bool may_change_limit(const struct draft *draft, const struct place *place)
+static bool try_item(struct draft *draft, const struct place *place, const struct menu_item *item)
 {
-    return (draft->may_take_risks && !draft->only_retains) ||
-           (!place->nesting && lookahead_is_idle(&draft->lookahead));
-}
-
-static bool try_step(struct draft *draft, const struct place *place, const struct menu_item *item)
-{
-    if (item->action == ACTION_SET_ASYNC_LIMIT && !may_change_limit(draft, place))
-        return false;
     struct step *step = steps_add(place->steps, item->action);
     struct plan_step planned;
     bool kept = true;
@@ -315,6 +306,35 @@ static bool try_step(struct draft *draft, const struct place *place, const struc
     else
         steps_remove(place->steps, place->steps->count - 1);
     return kept;
+}
+
+/* Whether there is such a stream shows only in trying, so the sync is slipped in afterwards. */
+static bool try_idle_destruction(struct draft *draft, const struct place *place,
+                                 const struct menu_item *item)
+{
+    if (!try_item(draft, place, item))
+        return false;
+    struct steps *steps = place->steps;
+    const struct step destruction = steps->items[steps->count - 1];
+    steps_add_copy(steps, &destruction);
+    steps->items[steps->count - 2].action = ACTION_SYNC;
+    return true;
+}
+
+/* Beside running kernels a new limit both reclaims scratch and makes the next grants use-once. */
+static bool may_change_limit(const struct draft *draft, const struct place *place)
+{
+    return (draft->may_take_risks && !draft->only_retains) ||
+           (!place->nesting && lookahead_is_idle(&draft->lookahead));
+}
+
+static bool try_step(struct draft *draft, const struct place *place, const struct menu_item *item)
+{
+    if (item->action == ACTION_SET_ASYNC_LIMIT && !may_change_limit(draft, place))
+        return false;
+    if (item->action == ACTION_DESTROY_STREAM && draft->waits_to_destroy && !draft->may_take_risks)
+        return try_idle_destruction(draft, place, item);
+    return try_item(draft, place, item);
 }
 
 static void add_steps(struct draft *draft, const struct place *place, uint64_t count)

@@ -35,6 +35,7 @@ enum {
     LEFT_OUT_PERCENT = 40,
     OVER_WAVE_MAXIMUM_PERCENT = 15,
     ONLY_RETAINING_PERCENT = 20,
+    WAITS_TO_DESTROY_PERCENT = 60,
     THREADS_PERCENT = 35,
     OPEN_END_PERCENT = 50,
     POISON_HEAP_PERCENT = 50,
@@ -74,6 +75,7 @@ static void leave_out_some_steps(struct draft *draft)
             draft->left_out |= UINT64_C(1) << row;
     draft->may_exceed_wave_maximum = draft_chance(draft, OVER_WAVE_MAXIMUM_PERCENT);
     draft->only_retains = draft_chance(draft, ONLY_RETAINING_PERCENT);
+    draft->waits_to_destroy = draft_chance(draft, WAITS_TO_DESTROY_PERCENT);
 }
 
 static void draw_rapid_steps(struct draft *draft)
@@ -167,7 +169,7 @@ struct test_case generate_case(struct generator *generator)
     leave_out_some_steps(&draft);
     /* What may end the process comes late, so that it wastes little. Without use-once, less can. */
     const uint64_t safe_programs =
-        draw_between(generator, draft.only_retains ? 0 : programs / 2, programs - 1);
+        draw_between(generator, programs / (draft.only_retains ? 4 : 2), programs - 1);
 
     struct steps stream = {0};
     for (uint64_t i = 0; i < programs || !stream.count; i++) {
