@@ -118,10 +118,12 @@ void summary_print(const struct stress *stress, FILE *stream)
         const struct tally *tally = &stress->tallies[i];
         const struct coverage_totals totals = coverage_total(&tally->coverage);
         summary_print_rates(stress, tally, stream);
-        print_transitions(&totals, stream);
-        print_counts("in flight", company_names, totals.companies, COMPANY_COUNT, stream);
-        print_counts("just after", disturbance_names, totals.disturbances, DISTURBANCE_COUNT,
-                     stream);
+        if (totals.situations) {
+            print_transitions(&totals, stream);
+            print_counts("in flight", company_names, totals.companies, COMPANY_COUNT, stream);
+            print_counts("just after", disturbance_names, totals.disturbances, DISTURBANCE_COUNT,
+                         stream);
+        }
         if (stress->options.soak)
             print_growth(&tally->growth, stream);
         for (size_t k = 0; k < tally->failure_count; k++)
