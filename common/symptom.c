@@ -38,6 +38,7 @@ static const struct {
     [SYMPTOM_FRAME_SHORTENED] = {"frame-shortened", LAYER_INVARIANT},
     [SYMPTOM_UNPAIRED_EVENT] = {"unpaired-event", LAYER_INVARIANT},
     [SYMPTOM_CROSSED_EVENTS] = {"crossed-events", LAYER_INVARIANT},
+    [SYMPTOM_WRONG_EVENT_FLAGS] = {"wrong-event-flags", LAYER_INVARIANT},
     [SYMPTOM_OVERLAPPING_ALLOCATIONS] = {"overlapping-allocations", LAYER_INVARIANT},
     [SYMPTOM_STRAY_ALLOCATION] = {"stray-allocation", LAYER_INVARIANT},
     [SYMPTOM_NEEDLESS_ALLOCATION] = {"needless-allocation", LAYER_INVARIANT},
@@ -78,6 +79,8 @@ static const struct {
     [SYMPTOM_WRONG_BLOCK] = {"wrong-block", LAYER_POLICY},
     [SYMPTOM_TRIM_FORGOTTEN] = {"trim-forgotten", LAYER_POLICY},
     [SYMPTOM_LOCK_NOT_HELD] = {"lock-not-held", LAYER_POLICY},
+    [SYMPTOM_WRONG_SEARCH] = {"wrong-search", LAYER_POLICY},
+    [SYMPTOM_QUEUE_NOT_STOPPED] = {"queue-not-stopped", LAYER_INVARIANT},
 
     [SYMPTOM_COPY_CORRUPTED] = {"copy-corrupted", LAYER_DATA},
     [SYMPTOM_FREE_MEMORY_OVERSTATED] = {"free-memory-overstated", LAYER_INVARIANT},

@@ -205,8 +205,12 @@ known-failures:
     issue: https://github.com/ROCm/rocm-systems/pull/11858
 
 skips:
+  - cases: queues/lagging-round-the-ring
+    fixed-in: 6.4
+    reason: It would end at its first request, in the failure that queues/lagging-read-index shows.
+
   # All that follows the race is a flake, so the case could show nothing else.
-  - cases: reclaim/racing-limit
+  - cases: [reclaim/racing-limit, reclaim/request-behind-reclaim]
     since: 6.1
     fixed-in: 6.4
     reason: &unlocked No lock keeps a reclaim from freeing a new grant, which corrupts data or hangs.

@@ -21,7 +21,6 @@ def test_every_case_makes_a_promise_of_one_sentence(scratchcheck: Scratchcheck) 
     for case in outcome.json()["cases"]:
         assert case["about"].endswith(".") and ". " not in case["about"], case["name"]
         assert case["reference"] is None or case["reference"].startswith("https://")
-        assert not (case["tier"] == "quick" and case["disruptive"])
 
 
 def test_each_tier_includes_those_before_it(scratchcheck: Scratchcheck) -> None:

@@ -107,6 +107,13 @@ static hsa_status_t add_isa(hsa_isa_t isa, void *fact)
     return HSA_STATUS_INFO_BREAK;
 }
 
+void agent_add_async_limit(hsa_agent_t agent, struct fact *fact)
+{
+    uint64_t bytes = 0;
+    if (ask(agent, AGENT_INFO_ASYNC_LIMIT, &bytes))
+        fact_number(fact, "async_limit", bytes);
+}
+
 static hsa_status_t record_agent(hsa_agent_t agent, void *unused)
 {
     (void)unused;
@@ -129,9 +136,8 @@ static hsa_status_t record_agent(hsa_agent_t agent, void *unused)
     }
     fact_number(&fact, "slots_per_cu", slots_per_cu(agent));
     next.hsa_amd_agent_iterate_memory_pools(agent, add_vram_bytes, &fact);
+    agent_add_async_limit(agent, &fact);
     uint64_t async_limit = 0;
-    if (ask(agent, AGENT_INFO_ASYNC_LIMIT, &async_limit))
-        fact_number(&fact, "async_limit", async_limit);
     if (ask(agent, AGENT_INFO_MAX_ASYNC_LIMIT, &async_limit))
         fact_number(&fact, "max_async_limit", async_limit);
     record_write(record_from_environment(), &fact);

@@ -15,5 +15,7 @@ void agents_hide_later_isas(struct api *wrappers);
 uint32_t agent_ordinal(hsa_agent_t agent);
 /* Adds `free_bytes`, if the runtime can tell. */
 void agent_add_free_bytes(hsa_agent_t agent, struct fact *fact, const char *key);
+/* Adds `async_limit`, if the runtime reports it. */
+void agent_add_async_limit(hsa_agent_t agent, struct fact *fact);
 
 #endif

@@ -123,6 +123,8 @@ static hsa_status_t on_event(hsa_amd_tool_event_t event)
     const int saved_errno = errno;
     programs_follow_event(event);
     record_event(event);
+    if (event.none->kind == HSA_AMD_TOOL_EVENT_SCRATCH_FREE_START)
+        lifetime_note_free(event.scratch_free_start->queue);
     if (event.none->kind <= HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_END) {
         request_is_open = event.none->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_START;
         pools_note_request(request_is_open);
@@ -177,6 +179,7 @@ static hsa_status_t set_async_limit(hsa_agent_t agent, size_t bytes)
     lifetime_limit_change_ended();
     begin_limit_fact(&fact, agent, bytes, "end");
     fact_number(&fact, "status", status);
+    agent_add_async_limit(agent, &fact);
     record_write(record_from_environment(), &fact);
     return status;
 }

@@ -6,10 +6,20 @@
 
 #include "tap/agents.h"
 #include "tap/packets.h"
+#include "tap/pools.h"
 #include "tap/programs.h"
 #include "tap/queues.h"
+#include "tap/residence.h"
 
 static atomic_uint limit_changes_begun, limit_changes_ended;
+
+/* The queue that the calling thread is destroying. */
+static _Thread_local struct destruction {
+    const hsa_queue_t *handle;
+    const void *ring;
+    uint64_t residence;
+    bool freed_on_gpu;
+} destruction;
 
 /* A queue between the call that asks for it and the runtime's answer. */
 struct creation {
@@ -27,6 +37,16 @@ void lifetime_limit_change_ended(void)
     limit_changes_ended++;
 }
 
+static bool is_still_on_gpu(void)
+{
+    return destruction.residence && residence_of(destruction.ring) == destruction.residence;
+}
+
+void lifetime_note_free(const hsa_queue_t *handle)
+{
+    destruction.freed_on_gpu |= handle == destruction.handle && is_still_on_gpu();
+}
+
 static void report_error(hsa_status_t status, hsa_queue_t *source, void *context)
 {
     struct queue *queue = context;
@@ -40,6 +60,8 @@ static void report_error(hsa_status_t status, hsa_queue_t *source, void *context
     fact_text(&fact, "message", message);
     agent_add_free_bytes(queue->origin.agent, &fact, "free_bytes");
     queue_add_progress(queue, &fact);
+    if (residence_of(queue->shared->hsa_queue.base_address))
+        fact_flag(&fact, "on_gpu", true);
     record_write(record_from_environment(), &fact);
     atomic_store(&queue->failed, true);
     errno = saved_errno;
@@ -54,6 +76,7 @@ static bool creation_begin(struct creation *creation, struct queue_origin origin
     *creation = (struct creation){.queue = queue, .limit_changes_ended = limit_changes_ended};
     if (!queue)
         return false;
+    pools_forget_available();
     queue->origin = origin;
     queue->origin.frame = origin.frame == UINT32_MAX ? 0 : origin.frame;
     queue->origin.on_error = *on_error;
@@ -75,10 +98,8 @@ static void creation_end(const struct creation *creation, const hsa_queue_t *han
         free(queue);
         return;
     }
-    const bool has_scratch = queue->origin.frame;
     queue_add(queue, handle);
-    if (has_scratch)
-        programs_record_initial(queue_find_by_doorbell(handle->doorbell_signal));
+    programs_record_initial(queue_find_by_doorbell(handle->doorbell_signal));
 }
 
 static hsa_status_t create(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,
@@ -160,10 +181,19 @@ static hsa_status_t destroy(hsa_queue_t *handle)
     fact_text(&fact, "edge", "start");
     queue_add_progress(queue, &fact);
     record_write(record_from_environment(), &fact);
+    const void *ring = handle->base_address;
+    /* The runtime keeps its cooperative queue for the next user. */
+    const bool is_kept = handle->type == HSA_QUEUE_TYPE_COOPERATIVE || queue->intercepted;
+    destruction = (struct destruction){handle, ring, .residence = is_kept ? 0 : residence_of(ring)};
     /* The queue stays listed meanwhile, because destroying it can send its last events. */
     const hsa_status_t status = next.hsa_queue_destroy(handle);
     queue_begin_fact(queue, &fact, "queue-destroyed");
     fact_text(&fact, "edge", "end");
+    if (destruction.freed_on_gpu)
+        fact_flag(&fact, "freed_on_gpu", true);
+    if (status == HSA_STATUS_SUCCESS && is_still_on_gpu())
+        fact_flag(&fact, "on_gpu", true);
+    destruction = (struct destruction){0};
     record_write(record_from_environment(), &fact);
     queue_discard(queue);
     return status;

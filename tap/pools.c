@@ -9,11 +9,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "common/kfd_calls.h"
 #include "tap/agents.h"
 #include "tap/delays.h"
 #include "tap/programs.h"
+#include "tap/residence.h"
+
+#define MAPPINGS "/proc/self/maps"
 
 enum {
     MAX_POOLS = 128,
@@ -24,6 +28,8 @@ struct pool {
     hsa_agent_t agent; /* 0 until the pool is in the record */
     uint32_t gpu_id, ordinal;
     uint64_t base, bytes;  /* 0 until the runtime has made it */
+    uint64_t aperture;     /* of private memory, by the driver; 0 if it was not asked */
+    bool is_unknown;       /* it has no addresses, or the process's mappings cannot be read */
     uint64_t mapped_bytes; /* in its blocks */
     uint64_t other_bytes;  /* that the process has allocated on this GPU besides */
     atomic_uint changers;  /* threads that are mapping or unmapping a block */
@@ -92,7 +98,7 @@ static struct pool *pool_of(uint32_t gpu_id)
  */
 static uint64_t reserved_bytes_at(uint64_t base)
 {
-    FILE *maps = fopen("/proc/self/maps", "re");
+    FILE *maps = fopen(MAPPINGS, "re");
     if (!maps)
         return 0;
     char *line = NULL;
@@ -125,7 +131,23 @@ static int set_backing(const struct call *call)
     const int saved_errno = errno;
     pool->base = arguments->va_addr << BACKING_ADDRESS_SHIFT;
     pool->bytes = reserved_bytes_at(pool->base);
+    pool->is_unknown = !pool->base || access(MAPPINGS, R_OK) != 0;
     errno = saved_errno;
+    return result;
+}
+
+static int ask_apertures(const struct call *call)
+{
+    const struct kfd_ioctl_get_process_apertures_new_args *arguments = call->arguments;
+    const int result = pass_on(call);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes addresses as numbers */
+    const struct kfd_process_device_apertures *nodes =
+        (const void *)arguments->kfd_process_device_apertures_ptr;
+    for (size_t i = 0; result == 0 && nodes && i < arguments->num_of_nodes; i++) {
+        struct pool *pool = nodes[i].gpu_id ? pool_of(nodes[i].gpu_id) : NULL;
+        if (pool)
+            pool->aperture = nodes[i].scratch_base;
+    }
     return result;
 }
 
@@ -143,6 +165,8 @@ static void record_block(const struct allocation *block, const char *change)
         fact_flag(&fact, "on_host", true);
     if (is_in_request)
         fact_flag(&fact, "requested", true);
+    else if (!block->is_mapped)
+        pools_add_available(&fact);
     if (met_other_changer)
         fact_flag(&fact, "concurrent", true);
     record_write(record_from_environment(), &fact);
@@ -256,7 +280,8 @@ static int release(const struct call *call)
     if (!allocation.is_mapped)
         return pass_on(call);
     const int result = begin_change(call, allocation.pool, DELAY_UNMAP);
-    record_block(&allocation, "unmapped");
+    if (result == 0 || was_interrupted(result))
+        record_block(&allocation, "unmapped");
     return result;
 }
 
@@ -269,17 +294,31 @@ static int ask_available(const struct call *call)
     return result;
 }
 
+static int create_queue(const struct call *call)
+{
+    const struct kfd_ioctl_create_queue_args *arguments = call->arguments;
+    const int result = pass_on(call);
+    if (result == 0)
+        residence_note_created(arguments->queue_id, arguments->ring_base_address);
+    return result;
+}
+
 static int update_queue(const struct call *call)
 {
     const struct kfd_ioctl_update_queue_args *arguments = call->arguments;
     /* The low byte is the queue's share of the time. With none it is off the hardware. */
-    programs_record_suspension((uint8_t)arguments->queue_percentage == 0);
+    const bool suspends = (uint8_t)arguments->queue_percentage == 0;
+    programs_record_suspension(suspends);
+    residence_note_running(arguments->queue_id, !suspends);
     delay_at(DELAY_QUEUE_CHANGE);
     return pass_on(call);
 }
 
-static int change_queue(const struct call *call)
+/* It is forgotten first, since another thread can be given the id as soon as it is free. */
+static int destroy_queue(const struct call *call)
 {
+    const struct kfd_ioctl_destroy_queue_args *arguments = call->arguments;
+    residence_note_running(arguments->queue_id, false);
     delay_at(DELAY_QUEUE_CHANGE);
     return pass_on(call);
 }
@@ -293,8 +332,10 @@ static const struct {
     {AMDKFD_IOC_MAP_MEMORY_TO_GPU, map},
     {AMDKFD_IOC_FREE_MEMORY_OF_GPU, release},
     {KFD_AVAILABLE_MEMORY, ask_available},
+    {AMDKFD_IOC_GET_PROCESS_APERTURES_NEW, ask_apertures},
+    {AMDKFD_IOC_CREATE_QUEUE, create_queue},
     {AMDKFD_IOC_UPDATE_QUEUE, update_queue},
-    {AMDKFD_IOC_DESTROY_QUEUE, change_queue},
+    {AMDKFD_IOC_DESTROY_QUEUE, destroy_queue},
 };
 
 /* A later driver interface may have lengthened the arguments. */
@@ -322,6 +363,17 @@ void pools_note_request(bool is_open)
     is_in_request = is_open;
 }
 
+void pools_forget_available(void)
+{
+    available.was_asked = false;
+}
+
+void pools_add_available(struct fact *fact)
+{
+    if (available.was_asked)
+        fact_number(fact, "driver_free_bytes", available.bytes);
+}
+
 uint64_t pools_change_count(void)
 {
     return change_count;
@@ -331,7 +383,7 @@ uint64_t pools_change_count(void)
 static void record_census(const struct pool *pool)
 {
     uint64_t reported = 0;
-    available.was_asked = false;
+    pools_forget_available();
     const hsa_status_t status = next.hsa_agent_get_info(
         pool->agent, (hsa_agent_info_t)HSA_AMD_AGENT_INFO_MEMORY_AVAIL, &reported);
     struct fact fact;
@@ -339,7 +391,7 @@ static void record_census(const struct pool *pool)
     /* With the reserve in use and memory full, ROCr's figure can wrap round. */
     if (status == HSA_STATUS_SUCCESS && available.was_asked && reported <= INT64_MAX) {
         fact_number(&fact, "free_bytes", reported);
-        fact_number(&fact, "driver_free_bytes", available.bytes);
+        pools_add_available(&fact);
         pthread_mutex_lock(&lock);
         fact_number(&fact, "other_bytes", pool->other_bytes);
         pthread_mutex_unlock(&lock);
@@ -391,7 +443,8 @@ static hsa_status_t record_pool(hsa_agent_t agent, void *unused)
     uint32_t gpu_id = 0;
     next.hsa_agent_get_info(agent, (hsa_agent_info_t)HSA_AMD_AGENT_INFO_DRIVER_UID, &gpu_id);
     struct pool *pool = gpu_id ? pool_of(gpu_id) : NULL;
-    if (!pool || !pool->bytes)
+    /* A runtime that was seen to ask for the apertures would be seen to give the pool too. */
+    if (!pool || pool->is_unknown || !(pool->base || pool->aperture))
         return HSA_STATUS_SUCCESS;
     pool->agent = agent;
     pool->ordinal = agent_ordinal(agent);
@@ -400,6 +453,7 @@ static hsa_status_t record_pool(hsa_agent_t agent, void *unused)
     begin_pool_fact(&fact, "scratch-pool", pool);
     fact_number(&fact, "base", pool->base);
     fact_number(&fact, "bytes", pool->bytes);
+    fact_number(&fact, "aperture", pool->aperture >> 32);
     record_write(record_from_environment(), &fact);
     return HSA_STATUS_SUCCESS;
 }

@@ -15,6 +15,9 @@ void pools_begin(struct api *wrappers);
 void pools_stop_recording(void);
 /* Whether the calling thread is answering a request, which is what its mappings are then for. */
 void pools_note_request(bool is_open);
+/* What the driver last told the calling thread is free, if it has asked since it forgot. */
+void pools_forget_available(void);
+void pools_add_available(struct fact *fact);
 /* Rises with each change to any pool. */
 uint64_t pools_change_count(void);
 /* Writes a `census` fact for each pool. */

@@ -41,26 +41,38 @@ static void begin_program(const struct queue *queue, struct fact *fact)
     fact_numbers(fact, "descriptor", descriptor, DESCRIPTOR_WORDS);
     fact_number(fact, "aperture", shared->private_segment_aperture_base_hi);
     fact_number(fact, "group_aperture", shared->group_segment_aperture_base_hi);
-    if (has_version_2(queue))
+    if (!(LOAD(shared->queue_properties) & AMD_QUEUE_PROPERTIES_IS_PTR64))
+        fact_flag(fact, "narrow_pointers", true);
+    if (has_version_2(queue)) {
+        const uint64_t cutoff = LOAD(queue_tail(shared)->use_index);
         fact_flag(fact, "has_cutoff", true);
+        if (cutoff != UINT64_MAX)
+            fact_number(fact, "cutoff", cutoff);
+    }
     queue_add_progress(queue, fact);
     recorded_count++;
 }
 
-static void record_program(const struct queue *queue, const char *flag)
+static void record_program(const struct queue *queue)
 {
     if (!queue || queue->intercepted)
         return;
     struct fact fact;
     begin_program(queue, &fact);
-    if (flag)
-        fact_flag(&fact, flag, true);
     record_write(record_from_environment(), &fact);
 }
 
 void programs_record_initial(const struct queue *queue)
 {
-    record_program(queue, "initial");
+    if (!queue || queue->intercepted || queue->users > 1)
+        return;
+    struct fact fact;
+    begin_program(queue, &fact);
+    fact_flag(&fact, "initial", true);
+    fact_number(&fact, "cus", (uint64_t)queue->shared->max_cu_id + 1);
+    fact_number(&fact, "waves_per_cu", (uint64_t)queue->shared->max_wave_id + 1);
+    pools_add_available(&fact);
+    record_write(record_from_environment(), &fact);
 }
 
 static void record_answer(const struct queue *queue)
@@ -84,7 +96,7 @@ void programs_follow_event(hsa_amd_tool_event_t event)
         being_reclaimed = common->queue;
     } else if (common->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ASYNC_RECLAIM_END) {
         being_reclaimed = NULL;
-        record_program(queue_find(common->queue), NULL);
+        record_program(queue_find(common->queue));
     } else if (common->kind <= HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_END) {
         const struct queue *queue = queue_find(common->queue);
         if (!queue || queue->intercepted)
@@ -122,7 +134,7 @@ static void record_if_running(struct queue *queue, void *unused)
 {
     (void)unused;
     if (!atomic_load(&queue->failed))
-        record_program(queue, NULL);
+        record_program(queue);
 }
 
 static uint64_t change_count(void)

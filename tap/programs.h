@@ -5,7 +5,7 @@
 
 #include "tap/queues.h"
 
-/* Each writes a `queue-scratch` fact: for a queue that was created with scratch, */
+/* Each writes a `queue-scratch` fact: for a queue that the calling thread has just created, */
 void programs_record_initial(const struct queue *queue);
 /* and ahead of the END of a request or a reclaim. */
 void programs_follow_event(hsa_amd_tool_event_t event);

@@ -86,7 +86,7 @@ static bool is_same_level(const char *one, const char *other)
     return one && other ? strcmp(one, other) == 0 : one == other;
 }
 
-static struct module *find_or_load(struct module wanted, enum kernel_id kernel)
+static const struct module *find_or_load(struct module wanted, enum kernel_id kernel)
 {
     for (size_t i = 0; i < module_count; i++)
         if (modules[i].gpu == wanted.gpu && modules[i].wave == wanted.wave &&
@@ -112,10 +112,12 @@ static void load_executable(struct module *module)
     REQUIRE_HSA(hsa_executable_freeze, module->executable, NULL);
 }
 
-static void find_object(struct module *module, struct function *function)
+static void find_object(const struct module *module, struct function *function)
 {
-    if (!module->executable.handle)
-        load_executable(module);
+    /* All at once, since a later step may leave no memory for them. */
+    for (size_t i = 0; i < module_count; i++)
+        if (modules[i].gpu == module->gpu && !modules[i].executable.handle)
+            load_executable(&modules[i]);
     hsa_executable_symbol_t symbol;
     char *name = text_format("%s.kd", kernel_table[function->kernel].symbol);
     REQUIRE_HSA(hsa_executable_get_symbol_by_name, module->executable, name,
@@ -140,7 +142,7 @@ struct function function_for(const struct gpu *gpu, const struct plan_launch *la
         wanted.resized_frame = (uint32_t)launch->frame;
 
     pthread_mutex_lock(&lock);
-    struct module *module = find_or_load(wanted, function.kernel);
+    const struct module *module = find_or_load(wanted, function.kernel);
     const struct code_kernel *compiled = code_object_kernel(&module->code, symbol);
     if (!compiled)
         worker_broken("%s has no kernel %s", module->code.path, symbol);

@@ -1,5 +1,4 @@
 about: A 175-word array holds its data from one group to beyond the device's slots.
-tier: quick
 # Retained on some GPUs and use-once on others: the model says which.
 steps:
   - launch: {kernel: medium, grid: 1}

@@ -1,5 +1,4 @@
 about: One retained allocation serves a 2-word array from one group to beyond the device's slots.
-tier: quick
 steps:
   - {launch: {kernel: small, grid: 1}, expect: primary}
   - {launch: {kernel: small, grid: cus, results: device}, expect: reused}

@@ -1,16 +1,22 @@
 about: A pool that runs short gives up its cache, lowers occupancy, and loses none of its room.
 tier: quick
 # A small pool fills without filling the GPU.
-env: {HSA_SCRATCH_MEM: 16, HSA_ENABLE_SCRATCH_ALT: 0}
+env: {HSA_SCRATCH_MEM: 16, HSA_ENABLE_SCRATCH_ALT: 0, HSA_NO_SCRATCH_THREAD_LIMITER: 0}
 limits: {use-once: pool/16}
 steps:
+  - create-stream: {stream: a, frame: 0}
+  - create-stream: {stream: b, frame: 0}
   - &retained {launch: {frame: 16, grid: cus, stream: a}, expect: primary}
   - &small {launch: {frame: pool-frame, grid: cus, touch: edges, stream: a}, expect: use-once}
   - &larger {launch: {frame: pool-frame*2, grid: cus*2, touch: edges, stream: a}, expect: use-once}
-  - measure: {min-cache-hits: 2}
-    steps: [*larger, *retained]
-  - launch: {frame: pool-frame*9/4, grid: all-slots/2, block: 256, touch: edges, stream: b}
+  - *larger
+  - *retained
+  # Its waves per CU are no whole number of groups.
+  - launch: {frame: pool-frame*3, grid: all-slots*7/16, block: 256, touch: edges, stream: b}
     expect: reduced
     # Its block is in use, and the retained one is to be unmapped.
     steps: [*small]
   - *retained
+  # Less than a group for each CU, which takes engines that divide a group's waves.
+  - launch: {frame: pool-frame*5/2, grid: all-slots/2, block: 1024, touch: edges, stream: b}
+    expect: [reduced, refused]

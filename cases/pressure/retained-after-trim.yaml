@@ -1,5 +1,4 @@
 about: Room that use-once scratch took and gave up can be retained, up to an eighth of the pool.
-tier: quick
 needs: {async-reclaim: false}
 env: {HSA_SCRATCH_MEM: 16}
 limits: {use-once: pool/16}

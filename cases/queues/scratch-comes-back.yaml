@@ -1,5 +1,4 @@
 about: The scratch of a destroyed queue counts as free memory, and serves the next queue.
-tier: quick
 steps:
   - create-stream: {stream: first, cus: cus/2}
   - {launch: {frame: 64, grid: 2, stream: first}, expect: primary}

@@ -1,5 +1,4 @@
 about: Scratch of exactly the async limit is retained and kept, and one byte less of limit takes it.
-tier: quick
 limits: {use-once: 1GiB}
 env: {HSA_ENABLE_SCRATCH_ALT: 0}
 sim: {firmware: 1000}

@@ -1,5 +1,4 @@
 about: Lowering the async limit takes scratch from an idle queue, and raising it allows it again.
-tier: quick
 limits: {use-once: 1GiB}
 env: {HSA_ENABLE_SCRATCH_ALT: 0}
 # Firmware on which every release that has async reclaim turns it on.

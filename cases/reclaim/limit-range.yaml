@@ -1,5 +1,4 @@
 about: The async limit takes any size from 0 to the pool's, and one that is rejected changes nothing.
-tier: quick
 limits: {use-once: 1GiB}
 env: {HSA_ENABLE_SCRATCH_ALT: 0}
 sim: {firmware: 1000}

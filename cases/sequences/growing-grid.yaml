@@ -1,5 +1,4 @@
 about: A larger grid needs no new request from retained scratch, and resizes every use-once one.
-tier: quick
 limits: {use-once: slots*49152}
 steps:
   - {launch: {kernel: medium, grid: 1000, block: 1}, expect: primary}

@@ -1,5 +1,4 @@
 about: A medium kernel on every slot is retained, and a large one after it is use-once.
-tier: quick
 # Under the default limit the medium kernel is already use-once on the larger GPUs.
 limits: {use-once: slots*49152}
 steps:

@@ -198,8 +198,11 @@ static void apply_step(struct resolver *resolver, struct plan_step *step)
     if (step->action == ACTION_CREATE_STREAM && step->cus > rules->gpu.cus)
         skip(resolver, text_format("needs a GPU with %" PRIu64 " CUs or more", step->cus));
     if (step->action == ACTION_SET_ASYNC_LIMIT) {
-        need_feature(resolver, true, rules->async_reclaim, "async reclaim");
-        if (step->bytes <= rules->max_pool_bytes)
+        /* Every release with events has the call, and rejects it without async reclaim. */
+        need_feature(resolver, true,
+                     rules->async_reclaim || (step->may_fail && resolver->target->has_events),
+                     "async reclaim");
+        if (rules->async_reclaim && step->bytes <= rules->max_pool_bytes)
             rules->use_once_limit = step->bytes;
     }
     if (step->action == ACTION_MEASURE && bounds_need_events(&step->bounds))

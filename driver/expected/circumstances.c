@@ -330,9 +330,8 @@ static bool reduced_occupancy(const struct scene *scene)
         return false;
     const struct dispatch_shape shape = timeline_dispatch_shape(scene->dispatch);
     const struct scratch_demand demand = sizing_demand(scene->rules, &shape);
-    const uint64_t bytes =
-        round_up(use_once_bytes_of(scene->timeline, scene->dispatch), SCRATCH_PAGE_BYTES);
-    return bytes && bytes != demand.retained_bytes && bytes != demand.use_once_bytes;
+    const uint64_t bytes = use_once_bytes_of(scene->timeline, scene->dispatch);
+    return bytes && !sizing_is_whole(&demand, bytes);
 }
 
 /* Users' `when` holds the names and their `message` the phrases, so neither may change. */

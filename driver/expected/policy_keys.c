@@ -30,6 +30,8 @@ struct plain_key {
 static const struct plain_key allocator_keys[] = {
     {"single-limit", POLICY_SINGLE_LIMIT, false},
     {"single-limit-is-int", POLICY_SINGLE_LIMIT_IS_INT, true},
+    {"single-limit-is-clamped", POLICY_SINGLE_LIMIT_IS_CLAMPED, true},
+    {"stable-request-ids", POLICY_HAS_STABLE_IDS, true},
     {"pool", POLICY_POOL_BYTES, false},
     {"pool-per-xcc", POLICY_POOL_BYTES, false},
     {"max-wave-bytes", POLICY_MAX_WAVE_BYTES, false},

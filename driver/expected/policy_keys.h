@@ -7,8 +7,9 @@
 #include "driver/model/policy.h"
 
 #define POLICY_ALLOCATOR_KEYS                                                                      \
-    "events", "single-limit", "single-limit-is-int", "pool", "pool-per-xcc", "max-wave-bytes",     \
-        "wave-granule", "engine-minimum", "use-once", "async-reclaim"
+    "events", "single-limit", "single-limit-is-int", "single-limit-is-clamped",                    \
+        "stable-request-ids", "pool", "pool-per-xcc", "max-wave-bytes", "wave-granule",            \
+        "engine-minimum", "use-once", "async-reclaim"
 
 /*
  * `roots` are a file and those that it is like, the file itself last. The caller frees the rows,

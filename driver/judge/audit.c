@@ -218,6 +218,10 @@ static void end_limit_change(struct audit *audit, const struct timeline_limit *l
     if (limit->status != 0 || --gpu->limit_changes_open > 0 || gpu->limit_overlapped)
         return;
     gpu->limit = (struct limit_range){limit->bytes, limit->bytes};
+    if (limit->has_reported && limit->reported != limit->bytes)
+        finding_compare(trial_find(audit->trial, SYMPTOM_WRONG_ASYNC_LIMIT, NO_LAUNCH,
+                                   "the runtime reports another async limit than it accepted"),
+                        limit->bytes, limit->reported, "bytes");
     check_reclaimed(audit, gpu, limit);
 }
 
@@ -232,6 +236,8 @@ static bool use_once_in_flight_elsewhere(const struct audit *audit, const struct
             timeline->queues[i].agent != timeline->queues[own_queue].agent)
             continue;
         const struct timeline_dispatch *dispatch = &timeline->dispatches[latest];
+        if (dispatch->launch != TIMELINE_NONE && timeline->launches[dispatch->launch].abandoned)
+            continue;
         uint32_t result_line = dispatch->launch == TIMELINE_NONE
                                    ? 0
                                    : timeline->launches[dispatch->launch].result_line;

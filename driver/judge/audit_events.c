@@ -143,6 +143,10 @@ static void end_alloc(struct audit *audit, const struct timeline_operation *allo
     struct request request;
     queue->holdings.is_asking = false;
     queue->was_refused |= alloc->failed;
+    if (alloc->end_names_other_packet && queue->holdings.gpu->rules.has_stable_ids)
+        trial_find(audit->trial, SYMPTOM_WRONG_DISPATCH_ID,
+                   trial_launch_of_dispatch(audit->trial, alloc->dispatch),
+                   "the request's END names another packet than its START");
 
     if (alloc->dispatch != TIMELINE_NONE &&
         audit_describe_request(audit, alloc->dispatch, &request) && request.shape.frame != 0)
@@ -166,6 +170,11 @@ static void check_free(struct audit *audit, const struct timeline_operation *rel
                    "did not hold",
                    release->start_line ? release->start_line : release->end_line,
                    release->use_once ? "use-once" : "retained");
+    else if (!release->use_once && !release->alternate && queue->booked->use_once_bytes &&
+             release->parent == TIMELINE_NONE && holdings_are_certain(queue))
+        trial_find(trial, SYMPTOM_WRONG_EVENT_FLAGS, NO_LAUNCH,
+                   "the FREE at line %" PRIu32 " of the record returns use-once scratch unmarked",
+                   release->end_line);
     else if (!release->use_once && queue->gpu->rules.events != EVENTS_ALL_FREES)
         trial_find(trial, SYMPTOM_UNEXPECTED_FREE, NO_LAUNCH,
                    "by the policy of %s, only use-once scratch has a FREE event",
@@ -180,10 +189,11 @@ static void start_release(struct audit *audit, const struct timeline_operation *
     if (release->kind != OPERATION_RECLAIM)
         return;
 
-    if (!queue->gpu->rules.async_reclaim)
+    if (!queue->gpu->rules.async_reclaim || (release->alternate && !queue->gpu->rules.alternate))
         trial_find(audit->trial, SYMPTOM_UNEXPECTED_RECLAIM, NO_LAUNCH,
-                   "scratch was reclaimed, but by the policy of %s this GPU has no async reclaim",
-                   audit->trial->policy->name);
+                   "scratch was reclaimed, but by the policy of %s this GPU has no %s",
+                   audit->trial->policy->name,
+                   queue->gpu->rules.async_reclaim ? "alternate scratch" : "async reclaim");
     /* With no limit changing, the cause is a failed allocation, which also unmaps the cache. */
     if (!queue->gpu->limit_changes_open && release->parent == TIMELINE_NONE)
         queue->gpu->pool.layout_unknown = true;

@@ -2,6 +2,7 @@
 /* Follows which queue holds which block of the pool, from events and the queues' own fields. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/memory.h"
 #include "driver/judge/cache.h"
@@ -20,6 +21,8 @@ struct tenant {
     bool is_contested;
     bool has_released; /* and has not asked since */
     bool has_stopped;
+    bool holds_use_once;
+    bool is_empty; /* it was seen at rest with no scratch, and nothing has happened to it since */
 };
 
 struct estate {
@@ -90,6 +93,7 @@ static void take_grant(const struct estate *estate, const struct timeline_progra
         cache_check_answer(cache, request, NULL);
         return;
     }
+    estate->tenants[program->queue].holds_use_once = request->use_once;
     /* An empty grant is the audit's to report. */
     if (request->bytes)
         registers_check(estate->trial, program, request);
@@ -126,9 +130,11 @@ static void check_initial_size(const struct estate *estate, const struct timelin
 /* The fields of a queue on which nothing is going on. */
 static void take_resting(const struct estate *estate, const struct timeline_program *program)
 {
-    const struct tenant *tenant = &estate->tenants[program->queue];
+    struct tenant *tenant = &estate->tenants[program->queue];
     const uint32_t agent = estate->timeline->queues[program->queue].agent;
-    if (tenant->has_released && (program->tmpring_size || program->lane_bytes)) {
+    tenant->is_empty = !program->tmpring_size && !program->lane_bytes && !program->base &&
+                       !program->descriptor[0] && !program->descriptor[2];
+    if (tenant->has_released && !tenant->is_empty) {
         trial_find(estate->trial, SYMPTOM_BINDING_NOT_CLEARED, NO_LAUNCH,
                    "queue %u is still programmed with the scratch that it gave up",
                    estate->timeline->queues[program->queue].id);
@@ -150,8 +156,11 @@ static void take_program(const struct estate *estate, const struct timeline_prog
     if (tenant->is_contested || tenant->has_stopped)
         return;
     if (program->operation == TIMELINE_NONE) {
-        if (program->is_initial)
+        if (program->is_initial) {
             check_initial_size(estate, program);
+            registers_check_initial(estate->trial, program);
+            cache_check_reserve(cache_of(estate, program->queue), program->driver_free_bytes);
+        }
         if (!tenant->operations)
             take_resting(estate, program);
         return;
@@ -166,6 +175,20 @@ static void lose_track(const struct estate *estate, uint32_t queue, uint32_t lin
     vacate(estate, queue, line);
     estate->tenants[queue].has_released = false;
     cache_of(estate, queue)->knows_holders = false;
+    cache_allow_marks(cache_of(estate, queue));
+}
+
+static void start_reclaim(const struct estate *estate, const struct timeline_operation *reclaim)
+{
+    const struct tenant *tenant = &estate->tenants[reclaim->queue];
+    struct cache *cache = cache_of(estate, reclaim->queue);
+    cache->releasers++;
+    cache->search.is_exact = false;
+    cache->is_spoilt |= tenant->holds_use_once;
+    if (tenant->is_empty && !reclaim->alternate)
+        trial_find(estate->trial, SYMPTOM_UNEXPECTED_RECLAIM, NO_LAUNCH,
+                   "a reclaim began on queue %u, which held no scratch",
+                   estate->timeline->queues[reclaim->queue].id);
 }
 
 static void start_operation(const struct estate *estate, const struct timeline_operation *operation)
@@ -174,8 +197,13 @@ static void start_operation(const struct estate *estate, const struct timeline_o
     struct cache *cache = cache_of(estate, operation->queue);
     if (operation->parent != TIMELINE_NONE)
         return;
-    cache->releasers += operation->kind == OPERATION_RECLAIM;
+    if (operation->kind == OPERATION_RECLAIM)
+        start_reclaim(estate, operation);
+    else
+        cache->is_still = false;
+    tenant->is_empty = false;
     tenant->is_contested |= tenant->operations++ > 0;
+    cache->is_spoilt |= tenant->is_contested;
     if (tenant->is_contested || !operation->end_line)
         lose_track(estate, operation->queue, operation->start_line);
     if (operation->kind != OPERATION_ALLOC) {
@@ -187,8 +215,10 @@ static void start_operation(const struct estate *estate, const struct timeline_o
     cache->knows_holders &= !cache->unseen_requests;
     cache->attempts = (struct attempts){0};
     tenant->has_released = false;
+    const uint64_t given_up = tenant->base;
     if (!operation->alternate)
         vacate(estate, operation->queue, operation->start_line);
+    search_begin(cache, given_up);
 }
 
 static void end_operation(const struct estate *estate, const struct timeline_operation *operation)
@@ -202,10 +232,27 @@ static void end_operation(const struct estate *estate, const struct timeline_ope
     if (operation->kind != OPERATION_ALLOC && !operation->alternate && !tenant->is_contested) {
         vacate(estate, operation->queue, operation->end_line);
         tenant->has_released = true;
+        tenant->holds_use_once = false;
         if (!cache->open_requests)
             cache_check_marks(cache);
     }
     tenant->is_contested &= --tenant->operations > 0;
+}
+
+static bool is_failed_allocation(const struct timeline_problem *problem)
+{
+    return problem->kind == PROBLEM_CALL_FAILED &&
+           strcmp(problem->name, "hsa_amd_memory_pool_allocate") == 0;
+}
+
+/* A queue that is created with a frame looks for memory with no event, even if that fails. */
+static bool searches_unseen(const struct timeline *timeline, struct timeline_moment moment)
+{
+    if (moment.kind == MOMENT_QUEUE_CREATED)
+        return timeline->queues[moment.item].frame;
+    return moment.kind == MOMENT_PROBLEM &&
+           timeline->problems[moment.item].kind == PROBLEM_CALL_FAILED &&
+           !is_failed_allocation(&timeline->problems[moment.item]);
 }
 
 static void take_census(const struct estate *estate, const struct timeline_census *census)
@@ -214,6 +261,7 @@ static void take_census(const struct estate *estate, const struct timeline_censu
     struct cache *cache = &estate->caches[census->agent];
     if (cache->open_requests || cache->releasers || cache->is_opaque)
         return;
+    cache->is_still = true;
     if (census->has_bytes && cache->is_watched)
         cache_check_census(cache, census);
     cache->knows_holders = timeline->processes[cache->agent->process].has_events;
@@ -232,8 +280,39 @@ static void take_seeking(const struct estate *estate, uint32_t process, bool sta
         if (cache->agent->process != process)
             continue;
         cache->knows_holders &= !cache->open_requests;
+        cache->is_still = false;
         cache->unseen_requests += starts ? 1 : -1;
     }
+}
+
+static void take_problem(const struct estate *estate, const struct timeline_problem *problem)
+{
+    if (!is_failed_allocation(problem) || problem->status != QUEUE_STATUS_OUT_OF_RESOURCES)
+        return;
+    for (size_t i = 0; i < estate->timeline->agent_count; i++) {
+        const struct cache *cache = &estate->caches[i];
+        if (cache->rules && cache->agent->process == problem->process && !cache->is_spoilt)
+            cache_check_emptied(cache);
+    }
+}
+
+static void take_limit(const struct estate *estate, const struct timeline_limit *limit, bool ends)
+{
+    if (limit->agent == TIMELINE_NONE)
+        return;
+    estate->caches[limit->agent].is_still = false;
+    search_take_limit(&estate->caches[limit->agent].search, limit, ends);
+}
+
+static void check_stopped(struct trial *trial, const struct timeline_queue *queue)
+{
+    if (queue->stayed_on_gpu)
+        trial_find(trial, SYMPTOM_QUEUE_NOT_STOPPED, NO_LAUNCH,
+                   "queue %u stayed on the GPU after %s", queue->id,
+                   queue->error == TIMELINE_NONE ? "it was destroyed" : "its request was refused");
+    else if (queue->freed_on_gpu)
+        trial_find(trial, SYMPTOM_RELEASED_IN_USE, NO_LAUNCH,
+                   "queue %u gave back its scratch before it was taken off the GPU", queue->id);
 }
 
 static void take_moment(const struct estate *estate, struct timeline_moment moment)
@@ -252,15 +331,17 @@ static void take_moment(const struct estate *estate, struct timeline_moment mome
         take_census(estate, &timeline->censuses[moment.item]);
     } else if (moment.kind == MOMENT_SEEKING_START || moment.kind == MOMENT_SEEKING_END) {
         take_seeking(estate, moment.item, moment.kind == MOMENT_SEEKING_START);
-    } else if (moment.kind == MOMENT_QUEUE_CREATED && timeline->queues[moment.item].frame) {
-        /* It looked for memory with no event to tell how that went. */
-        cache_allow_marks(cache_of(estate, moment.item));
-    } else if (moment.kind == MOMENT_PROBLEM) {
-        /* So may a creation that failed. */
+    } else if (searches_unseen(timeline, moment)) {
         for (size_t i = 0; i < timeline->agent_count; i++)
             cache_allow_marks(&estate->caches[i]);
+    } else if (moment.kind == MOMENT_PROBLEM) {
+        take_problem(estate, &timeline->problems[moment.item]);
+    } else if (moment.kind == MOMENT_LIMIT_START || moment.kind == MOMENT_LIMIT_END) {
+        take_limit(estate, &timeline->limits[moment.item], moment.kind == MOMENT_LIMIT_END);
     } else if (moment.kind == MOMENT_QUEUE_CLOSING) {
-        cache_of(estate, moment.item)->releasers++;
+        struct cache *cache = cache_of(estate, moment.item);
+        cache->releasers++;
+        cache->is_still = cache->search.is_exact = false;
         begin_leaving(estate, moment.item);
     } else if (moment.kind == MOMENT_QUEUE_DESTROYED) {
         struct cache *cache = cache_of(estate, moment.item);
@@ -282,6 +363,8 @@ static void survey(const struct estate *estate)
             .trial = estate->trial,
             .agent = agent,
             .rules = has_rules ? &estate->trial->rules : NULL,
+            .is_spoilt = timeline->stray_event_count != 0,
+            .search = {.limit = estate->trial->rules.use_once_limit, .knows_limit = true},
         };
     }
     for (size_t i = 0; i < timeline->block_count; i++)
@@ -307,10 +390,13 @@ void blocks_check(struct trial *trial)
     survey(&estate);
     for (size_t i = 0; trial_walk(trial, i); i++)
         take_moment(&estate, timeline->moments[i]);
+    for (size_t i = 0; i < timeline->queue_count; i++)
+        check_stopped(trial, &timeline->queues[i]);
     for (size_t i = 0; i < timeline->agent_count; i++) {
         if (timeline->agents[i].pool.line)
             cache_check_pool(&estate.caches[i]);
         free(estate.caches[i].blocks);
+        search_free(&estate.caches[i].search);
     }
     free(estate.caches);
     free(estate.tenants);

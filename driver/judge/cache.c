@@ -28,6 +28,20 @@ struct block *cache_block_at(const struct cache *cache, uint64_t address)
     return NULL;
 }
 
+struct free_places cache_free_places(const struct timeline_pool *pool, const struct block *blocks,
+                                     size_t count, uint64_t bytes)
+{
+    struct free_places places = {0};
+    uint64_t start = pool->base;
+    for (size_t i = 0; i <= count; i++) {
+        const uint64_t end = i < count ? blocks[i].base : pool->base + pool->bytes;
+        if (saturating_subtract(end, start) >= bytes)
+            places = (struct free_places){places.lowest ? places.lowest : start, end - bytes};
+        start = i < count ? end_of(&blocks[i]) : end;
+    }
+    return places;
+}
+
 static const struct timeline_operation *operation_of(const struct cache *cache, uint32_t index,
                                                      enum operation_kind kind)
 {
@@ -56,19 +70,12 @@ static void check_place(const struct cache *cache, const struct timeline_block *
                         const struct timeline_operation *request)
 {
     const struct timeline_pool *pool = &cache->agent->pool;
-    uint64_t lowest = 0;
-    uint64_t highest = 0;
-    uint64_t start = pool->base;
+    const struct free_places places =
+        cache_free_places(pool, cache->blocks, cache->count, change->bytes);
+    const uint64_t lowest = places.lowest, highest = places.highest;
     bool is_in_pages = change->base % PAGE_BYTES == 0;
-    for (size_t i = 0; i <= cache->count; i++) {
-        const uint64_t end = i < cache->count ? cache->blocks[i].base : pool->base + pool->bytes;
-        if (saturating_subtract(end, start) >= change->bytes) {
-            lowest = lowest ? lowest : start;
-            highest = end - change->bytes;
-        }
-        start = i < cache->count ? end_of(&cache->blocks[i]) : end;
-        is_in_pages &= start % PAGE_BYTES == 0;
-    }
+    for (size_t i = 0; i < cache->count; i++)
+        is_in_pages &= end_of(&cache->blocks[i]) % PAGE_BYTES == 0;
     const enum block_kind kind = kind_asked(cache, request, cache->attempts.first_bytes);
     if (!is_in_pages || cache->releasers ||
         (change->base == lowest && kind != BLOCK_FOR_USE_ONCE) ||
@@ -109,9 +116,16 @@ static enum block_kind kind_mapped(struct cache *cache, const struct timeline_bl
     /* Without events, the first block may as well be a request's, on a GPU too full for a reserve.
      */
     const uint64_t wanted = cache->rules ? cache->rules->reserve_bytes : change->bytes;
-    if (divide_up(change->bytes, PAGE_BYTES) == divide_up(wanted, PAGE_BYTES))
+    const bool has_events = cache->trial->timeline->processes[cache->agent->process].has_events;
+    if (divide_up(change->bytes, PAGE_BYTES) == divide_up(wanted, PAGE_BYTES)) {
+        if (has_events && cache->rules && change->driver_free_bytes &&
+            !sizing_reserve(cache->rules, change->driver_free_bytes))
+            trial_find(cache->trial, SYMPTOM_WRONG_POOL, NO_LAUNCH,
+                       "a reserve of %s was made, though only %s was free",
+                       size_format(wanted).text, size_format(change->driver_free_bytes).text);
         return BLOCK_RESERVE;
-    if (!cache->trial->timeline->processes[cache->agent->process].has_events)
+    }
+    if (!has_events)
         return BLOCK_OF_UNKNOWN_KIND;
     finding_compare(
         trial_find(cache->trial, SYMPTOM_WRONG_POOL, NO_LAUNCH, "the reserve has the wrong size"),
@@ -126,6 +140,7 @@ static void add_block(struct cache *cache, const struct timeline_block *change,
         .base = change->base,
         .bytes = change->bytes,
         .kind = kind_mapped(cache, change, request),
+        .origin = request && request->use_once ? ORIGIN_UNKNOWN : ORIGIN_BOTTOM,
         .mark = request ? TRIM_UNMARKED : TRIM_MAYBE_MARKED,
         .holder = TIMELINE_NONE,
         .since = change->line,
@@ -166,6 +181,7 @@ void cache_allow_marks(struct cache *cache)
 
 void cache_take_change(struct cache *cache, const struct timeline_block *change)
 {
+    search_take_change(&cache->search, change);
     /* A marked block is unmapped by whoever releases it, which ROCr does without the agent's lock.
      */
     cache->saw_unlocked_unmap |= change->change == BLOCK_UNMAPPED && !change->requested &&
@@ -205,13 +221,12 @@ static bool was_idle(const struct block *block, const struct timeline_operation 
 }
 
 /* A retained request takes only a block of its very size that was not made for use-once. */
-static bool serves(const struct block *block, enum block_kind asked, uint64_t bytes)
+bool cache_block_serves(const struct block *block, bool is_use_once, uint64_t bytes)
 {
     if (block->kind == BLOCK_RESERVE)
         return false;
-    return asked == BLOCK_FOR_USE_ONCE
-               ? block->bytes >= bytes
-               : block->bytes == bytes && block->kind == BLOCK_FOR_RETAINING;
+    return is_use_once ? block->bytes >= bytes
+                       : block->bytes == bytes && block->kind == BLOCK_FOR_RETAINING;
 }
 
 static void check_choice(const struct cache *cache, const struct timeline_operation *request,
@@ -229,7 +244,8 @@ static void check_choice(const struct cache *cache, const struct timeline_operat
     }
     for (size_t i = 0; i < cache->count; i++) {
         const struct block *block = &cache->blocks[i];
-        if (block == taken || !was_idle(block, request) || !serves(block, asked, bytes) ||
+        if (block == taken || !was_idle(block, request) ||
+            !cache_block_serves(block, asked == BLOCK_FOR_USE_ONCE, bytes) ||
             (is_hit && block->bytes >= taken->bytes))
             continue;
         trial_find(cache->trial, is_hit ? SYMPTOM_WRONG_BLOCK : SYMPTOM_CACHE_MISSED,
@@ -270,8 +286,7 @@ static bool first_attempt_was_whole(const struct cache *cache,
     const struct dispatch_shape shape =
         timeline_dispatch_shape(&cache->trial->timeline->dispatches[request->dispatch]);
     const struct scratch_demand demand = sizing_demand(cache->rules, &shape);
-    return cache->attempts.first_bytes == demand.use_once_bytes ||
-           cache->attempts.first_bytes == demand.retained_bytes;
+    return sizing_is_whole(&demand, cache->attempts.first_bytes);
 }
 
 /* The request got less than a block of its own, so everything else must have been tried. */
@@ -335,6 +350,30 @@ void cache_check_answer(struct cache *cache, const struct timeline_operation *re
             ((block && was_short) || cache->attempts.refusals >= REFUSALS_THAT_MARK))
             held->mark = TRIM_MARKED;
     }
+    search_check(cache, request, block);
+}
+
+void cache_check_emptied(const struct cache *cache)
+{
+    for (size_t i = 0; cache->knows_holders && cache->is_still && i < cache->count; i++) {
+        const struct block *block = &cache->blocks[i];
+        if (block->holder == TIMELINE_NONE && block->kind != BLOCK_RESERVE)
+            trial_find(cache->trial, SYMPTOM_CACHE_NOT_TRIMMED, NO_LAUNCH,
+                       "an allocation failed, yet an idle block of %s stayed in the cache",
+                       size_format(block->bytes).text);
+    }
+}
+
+void cache_check_reserve(const struct cache *cache, uint64_t free_bytes)
+{
+    bool is_there = false;
+    for (size_t i = 0; i < cache->count; i++)
+        is_there |= cache->blocks[i].kind == BLOCK_RESERVE;
+    if (!is_there && cache->rules && cache->agent->pool.bytes && cache->is_watched &&
+        !cache->rules->reserve_may_be_larger && sizing_reserve(cache->rules, free_bytes))
+        trial_find(cache->trial, SYMPTOM_WRONG_POOL, NO_LAUNCH,
+                   "there is no reserve, though %s was free when a queue was created",
+                   size_format(free_bytes).text);
 }
 
 /*
@@ -371,7 +410,11 @@ void cache_check_census(const struct cache *cache, const struct timeline_census 
 void cache_check_pool(const struct cache *cache)
 {
     const struct timeline_pool *pool = &cache->agent->pool;
-    if (cache->rules && pool->bytes != cache->rules->pool_bytes)
+    if (!pool->bytes)
+        trial_find(cache->trial, SYMPTOM_WRONG_POOL, NO_LAUNCH,
+                   "the driver was told that the pool is at 0x%" PRIx64 ", where there is none",
+                   pool->base);
+    else if (cache->rules && pool->bytes != cache->rules->pool_bytes)
         finding_compare(trial_find(cache->trial, SYMPTOM_WRONG_POOL, NO_LAUNCH,
                                    "the scratch pool has the wrong size"),
                         cache->rules->pool_bytes, pool->bytes, "bytes");
@@ -382,7 +425,7 @@ void cache_check_pool(const struct cache *cache)
         trial_find(cache->trial, SYMPTOM_SCRATCH_LEAKED, NO_LAUNCH,
                    "%s of scratch stayed mapped when the runtime shut down",
                    size_format(pool->leftover_mapped_bytes).text);
-    else if (pool->leftover_reserved_bytes == pool->bytes)
+    else if (pool->bytes && pool->leftover_reserved_bytes == pool->bytes)
         trial_find(cache->trial, SYMPTOM_SCRATCH_LEAKED, NO_LAUNCH,
                    "the scratch pool's addresses stayed reserved when the runtime shut down");
 }

@@ -48,6 +48,16 @@ static void report_unpaired(struct trial *trial, const struct timeline_operation
     finding_observed(finding, "%s %s alone", name, started ? "START" : "END");
 }
 
+/* Only its END can tell what a request got, and a reclaim is never marked use-once. */
+static bool has_right_flags(const struct timeline_operation *operation)
+{
+    if (operation->kind == OPERATION_ALLOC)
+        return !operation->start_use_once && !operation->start_alternate;
+    return operation->start_use_once == operation->use_once &&
+           operation->start_alternate == operation->alternate &&
+           !(operation->kind == OPERATION_RECLAIM && operation->use_once);
+}
+
 void pairs_check(struct trial *trial)
 {
     const struct timeline *timeline = trial->timeline;
@@ -63,6 +73,13 @@ void pairs_check(struct trial *trial)
                        " of the record) came while an operation inside it was open",
                        event_names[operation->kind], timeline->queues[operation->queue].id,
                        operation->end_line);
+        else if (!has_right_flags(operation))
+            trial_find(trial, SYMPTOM_WRONG_EVENT_FLAGS,
+                       trial_launch_of_dispatch(trial, operation->dispatch),
+                       "the %s on queue %" PRIu32 " (line %" PRIu32
+                       " of the record) has the wrong flags on its START or END",
+                       event_names[operation->kind], timeline->queues[operation->queue].id,
+                       operation->start_line);
     }
     trial->line = 0;
 }

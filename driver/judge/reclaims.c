@@ -76,14 +76,22 @@ static void take_program(struct watch *watch, const struct timeline_program *pro
 {
     struct queue_reclaim *queue = &watch->queues[program->queue];
     queue->has_cutoff = program->has_cutoff;
+    const struct timeline *timeline = watch->trial->timeline;
+    const uint32_t id = timeline->queues[program->queue].id;
+    if (program->is_initial && program->is_cut_off)
+        trial_find(watch->trial, SYMPTOM_WRONG_CUTOFF, NO_LAUNCH,
+                   "queue %u was created with its scratch cut off after packet %" PRIu64, id,
+                   program->cutoff);
     if (program->operation == TIMELINE_NONE || !program->has_cutoff)
         return;
     const struct timeline_operation *operation = &watch->operations[program->operation];
-    const struct timeline *timeline = watch->trial->timeline;
-    const uint32_t id = timeline->queues[program->queue].id;
     if (operation->kind == OPERATION_ALLOC) {
         note_locked(watch, program->operation);
         queue->is_granted = !operation->failed;
+        if (queue->is_granted && program->is_cut_off && !queue->lacks_lock)
+            trial_find(watch->trial, SYMPTOM_WRONG_CUTOFF, NO_LAUNCH,
+                       "a grant left queue %u's scratch cut off after packet %" PRIu64, id,
+                       program->cutoff);
         return;
     }
     /* Without the lock, the suspensions of two reclaims cannot be told apart. */

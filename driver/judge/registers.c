@@ -12,6 +12,7 @@ enum {
     LANES_OF_LANE_SIZE = 64,
     BASE_ALIGNMENT = 256,
     ADDRESS_BITS = 48,
+    ATC_SHIFT = 24,
 };
 
 /* COMPUTE_TMPRING_SIZE. */
@@ -42,6 +43,8 @@ static const struct {
     {"FORMAT", 10, 10, 3, 12, 7, 20},        {"FORMAT", 11, 12, 3, 12, 6, 20},
     {"ADD_TID_ENABLE", 9, 12, 3, 23, 1, 1},  {"HASH_ENABLE, HEAP and MTYPE", 9, 9, 3, 25, 5, 0},
     {"RESOURCE_LEVEL", 10, 10, 3, 24, 1, 1}, {"compression", 12, 12, 3, 24, 4, 0},
+    {"reserved bits", 10, 10, 3, 19, 2, 0},  {"reserved bits", 11, 12, 3, 18, 3, 0},
+    {"reserved bits", 10, 10, 3, 25, 3, 0},  {"reserved bits", 11, 11, 3, 24, 4, 0},
     {"OOB_SELECT", 10, 12, 3, 28, 2, 2},     {"TYPE", 9, 12, 3, 30, 2, 0},
 };
 
@@ -51,6 +54,7 @@ struct reading {
     const struct timeline_operation *grant;
     const struct gpu_geometry *gpu;
     size_t launch;
+    uint32_t driver_aperture;
     uint64_t wave_bytes, waves; /* over all XCCs */
 };
 
@@ -105,6 +109,10 @@ static void check_descriptor(const struct reading *reading)
             compare_field(reading, field->name, field->value,
                           field_of(words[field->word], field->shift, field->bits));
     }
+    /* It is set only for a GPU that shares the host's page tables, where nothing is mapped. */
+    if (major == 9 && reading->trial->timeline->block_count)
+        compare_field(reading, "ATC", 0, field_of(words[3], ATC_SHIFT, 1));
+    compare_field(reading, "IS_PTR64", 1, !program->has_narrow_pointers);
     if (!reading->grant)
         return;
     const uint64_t xcc_bytes = reading->grant->bytes / reading->gpu->xccs;
@@ -128,6 +136,8 @@ static void check_addresses(const struct reading *reading)
                    "the queue's private aperture is at 0x%" PRIx32
                    "00000000, among other addresses",
                    program->aperture);
+    else if (reading->driver_aperture)
+        compare_field(reading, "private aperture", reading->driver_aperture, program->aperture);
 }
 
 static const struct timeline_dispatch *requester(const struct reading *reading)
@@ -166,8 +176,10 @@ static void check_wave_count(const struct reading *reading)
                    reading->waves / gpu->xccs, gpu->engines / gpu->xccs);
     if (!reading->grant || !reading->wave_bytes)
         return;
+    const uint64_t device_waves = (uint64_t)gpu->cus * gpu->slots_per_cu;
+    const uint32_t field = field_of(reading->program->tmpring_size, 0, WAVES_BITS);
     const uint64_t room = reading->grant->bytes / reading->wave_bytes;
-    const uint64_t usable = smaller(room, (uint64_t)gpu->cus * gpu->slots_per_cu);
+    const uint64_t usable = smaller(room, device_waves);
     /* Each engine's share is rounded down. */
     if (reading->waves > room || reading->waves + gpu->engines <= usable)
         finding_compare(
@@ -175,6 +187,10 @@ static void check_wave_count(const struct reading *reading)
                        "COMPUTE_TMPRING_SIZE has %s waves than the scratch has room for",
                        reading->waves > room ? "more" : "fewer"),
             usable, reading->waves, "waves");
+    else if (field > device_waves)
+        finding_compare(trial_find(reading->trial, SYMPTOM_WRONG_WAVE_COUNT, reading->launch,
+                                   "COMPUTE_TMPRING_SIZE has more waves than the GPU has slots"),
+                        device_waves, field, "waves");
 }
 
 /* The runtime may edit a packet that waits for scratch, but its submitter relies on the fences. */
@@ -203,6 +219,7 @@ void registers_check(struct trial *trial, const struct timeline_program *program
         .program = program,
         .grant = grant,
         .gpu = &agent->geometry,
+        .driver_aperture = agent->pool.aperture,
         .launch = trial_launch_of_dispatch(trial, grant ? grant->dispatch : TIMELINE_NONE),
     };
     if (!decode(&reading)) {
@@ -215,4 +232,25 @@ void registers_check(struct trial *trial, const struct timeline_program *program
     check_header(&reading);
     if (check_wave_size(&reading))
         check_wave_count(&reading);
+}
+
+void registers_check_initial(struct trial *trial, const struct timeline_program *program)
+{
+    const struct timeline *timeline = trial->timeline;
+    const struct timeline_queue *queue = &timeline->queues[program->queue];
+    const struct timeline_agent *agent = &timeline->agents[queue->agent];
+    struct reading reading = {
+        .trial = trial, .program = program, .gpu = &agent->geometry, .launch = NO_LAUNCH};
+    if (!program->cus)
+        return;
+    compare_field(&reading, "count of CUs", reading.gpu->cus, program->cus);
+    compare_field(&reading, "count of waves per CU", reading.gpu->waves_per_cu,
+                  program->waves_per_cu);
+    if (!program->tmpring_size || !decode(&reading))
+        return;
+    check_descriptor(&reading);
+    if (program->lane_bytes < queue->frame ||
+        reading.wave_bytes < (uint64_t)program->lane_bytes * LANES_OF_LANE_SIZE)
+        trial_find(trial, SYMPTOM_WAVE_SIZE_TOO_SMALL, NO_LAUNCH,
+                   "queue %u gives a wave less than the frame that it was created with", queue->id);
 }

@@ -49,6 +49,8 @@ static void check_refusal(struct trial *trial, const struct request *request,
     unsigned expected = trial_expected_paths(trial, launch);
     struct finding *finding = NULL;
     /* Without events, what the others hold is not known. */
+    const unsigned allowed =
+        prediction->allowed | (request->rules->events == EVENTS_NONE ? expected : 0);
     const bool may_lack_room =
         request->rules->events == EVENTS_NONE ||
         (prediction->allowed & (PATH_BIT(PATH_REDUCED) | PATH_BIT(PATH_REFUSED)));
@@ -59,7 +61,7 @@ static void check_refusal(struct trial *trial, const struct request *request,
                              "scratch that it was about to return",
                              size_format(alone.bound_bytes).text);
         finding_expected(finding, "a grant once that scratch is back");
-    } else if (!(prediction->allowed & PATH_BIT(PATH_REFUSED))) {
+    } else if (!(allowed & PATH_BIT(PATH_REFUSED))) {
         finding = trial_find(trial, SYMPTOM_UNEXPECTED_REFUSAL, launch,
                              "a request for %s was refused although there was room for it%s",
                              size_format(prediction->bound_bytes).text,
@@ -101,6 +103,16 @@ static bool check_invariants(struct trial *trial, const struct request *request,
     return false;
 }
 
+static void report_slots(struct trial *trial, const struct request *request,
+                         const struct scratch_demand *demand,
+                         const struct timeline_operation *alloc)
+{
+    finding_compare(trial_find(trial, SYMPTOM_WRONG_SLOTS,
+                               trial_launch_of_dispatch(trial, request->dispatch),
+                               "the runtime counted the grid's slots differently"),
+                    demand->slots, alloc->slots, "slots");
+}
+
 static void check_policy(struct trial *trial, const struct request *request,
                          const struct prediction *prediction,
                          const struct timeline_operation *alloc)
@@ -125,9 +137,7 @@ static void check_policy(struct trial *trial, const struct request *request,
                         path == PATH_PRIMARY ? demand->retained_bytes : demand->use_once_bytes,
                         alloc->bytes, "bytes");
     } else if (alloc->slots != demand->slots) {
-        finding_compare(trial_find(trial, SYMPTOM_WRONG_SLOTS, launch,
-                                   "the runtime counted the grid's slots differently"),
-                        demand->slots, alloc->slots, "slots");
+        report_slots(trial, request, demand, alloc);
     } else if (alloc->wave_bytes && alloc->wave_bytes != demand->wave_bytes) {
         finding_compare(trial_find(trial, SYMPTOM_WRONG_STRIDE, launch,
                                    "the queue was programmed with another size per wave"),
@@ -160,10 +170,13 @@ void request_check(struct trial *trial, const struct request *request,
     struct prediction prediction = predict(request);
     if (!check_gpu_had_room(trial, request, &prediction, alloc))
         return;
-    if (alloc->path == PATH_REFUSED)
+    if (alloc->path == PATH_REFUSED) {
         check_refusal(trial, request, &prediction);
-    else if (check_invariants(trial, request, &prediction.demand, alloc))
+        if (alloc->end_line && alloc->slots != prediction.demand.slots)
+            report_slots(trial, request, &prediction.demand, alloc);
+    } else if (check_invariants(trial, request, &prediction.demand, alloc)) {
         check_policy(trial, request, &prediction, alloc);
+    }
 }
 
 void request_check_refusal(struct trial *trial, const struct request *request)

@@ -70,9 +70,13 @@ void setup_check(struct trial *trial)
 
 static void check_launch_evidence(struct trial *trial, size_t index)
 {
-    const struct timeline_launch *launch = &trial->timeline->launches[index];
+    const struct timeline *timeline = trial->timeline;
+    const struct timeline_launch *launch = &timeline->launches[index];
     enum scratch_path path = trial->verdict->launches[index].path;
-    if (path == PATH_REFUSED || (launch->abandoned && launch->held_line))
+    /* One that the case destroyed with its queue is owed nothing. */
+    if (path == PATH_REFUSED ||
+        (launch->abandoned && launch->dispatch != TIMELINE_NONE &&
+         timeline->queues[timeline->dispatches[launch->dispatch].queue].error == TIMELINE_NONE))
         return;
     if (!launch->result_line)
         trial_find(trial, SYMPTOM_MISSING_EVIDENCE, index, "the launch has no result");

@@ -41,6 +41,14 @@ static uint64_t reduced_size(const struct occupancy_steps *steps, uint64_t room)
     return waves * steps->bytes_per_step;
 }
 
+uint64_t allocator_reduce(const struct scratch_rules *rules, const struct dispatch_shape *shape,
+                          uint64_t wanted, uint64_t room)
+{
+    const struct occupancy_steps steps =
+        occupancy_steps(rules, shape, sizing_demand(rules, shape).waves_per_group, wanted);
+    return reduced_size(&steps, room);
+}
+
 static uint64_t work_items(const struct dispatch_shape *shape, size_t axis)
 {
     return saturating_multiply(shape->groups[axis], shape->block[axis]);
@@ -86,6 +94,12 @@ static enum scratch_path main_path(enum path_cause cause)
                                                                        : PATH_PRIMARY;
 }
 
+bool allocator_retains(const struct scratch_rules *rules, const struct scratch_demand *demand,
+                       uint64_t held)
+{
+    return main_path(main_cause(rules, demand, held)) == PATH_PRIMARY;
+}
+
 static uint64_t full_size(const struct scratch_demand *demand, enum scratch_path path)
 {
     return path == PATH_PRIMARY ? demand->retained_bytes : demand->use_once_bytes;
@@ -115,10 +129,9 @@ static void predict_overflow(const struct scratch_rules *rules,
     if (prediction->bound_bytes <= larger(room, sizing_usual_reserve(rules)))
         return;
 
-    struct occupancy_steps steps =
-        occupancy_steps(rules, shape, prediction->demand.waves_per_group, prediction->bound_bytes);
     bool may_reduce = rules->may_reduce && !context->cooperative;
-    prediction->bound_bytes = may_reduce ? reduced_size(&steps, room) : 0;
+    prediction->bound_bytes =
+        may_reduce ? allocator_reduce(rules, shape, prediction->bound_bytes, room) : 0;
     prediction->allowed |= PATH_BIT(prediction->bound_bytes ? PATH_REDUCED : PATH_REFUSED);
     prediction->path = prediction->bound_bytes ? path_of_use_once(prediction->bound_bytes,
                                                                   prediction->demand.wave_bytes,
@@ -138,12 +151,11 @@ static unsigned main_outcomes(const struct scratch_rules *rules,
     if (bytes <= gap)
         return outcomes;
 
-    struct occupancy_steps steps = occupancy_steps(rules, shape, demand->waves_per_group, bytes);
     bool may_reduce = rules->may_reduce && !context->cooperative;
-    if (may_reduce && reduced_size(&steps, rules->pool_bytes))
+    if (may_reduce && allocator_reduce(rules, shape, bytes, rules->pool_bytes))
         outcomes |= PATH_BIT(PATH_REDUCED);
     /* While another block is in use, the runtime may give up without lowering the occupancy. */
-    if (!may_reduce || !reduced_size(&steps, gap) || context->other_bindings)
+    if (!may_reduce || !allocator_reduce(rules, shape, bytes, gap) || context->other_bindings)
         outcomes |= PATH_BIT(PATH_REFUSED);
     return outcomes;
 }

@@ -58,6 +58,13 @@ struct prediction allocator_predict_first(const struct scratch_rules *rules,
 bool allocator_fits(const struct scratch_rules *rules, const struct queue_scratch *queue,
                     const struct dispatch_shape *shape);
 
+/* Whether a request sets out to be retained, while other blocks of `held` bytes are in use. */
+bool allocator_retains(const struct scratch_rules *rules, const struct scratch_demand *demand,
+                       uint64_t held);
+/* The first size within `room` that lowering the occupancy of `wanted` bytes tries, or 0. */
+uint64_t allocator_reduce(const struct scratch_rules *rules, const struct dispatch_shape *shape,
+                          uint64_t wanted, uint64_t room);
+
 enum grant_check {
     GRANT_ALLOWED,
     GRANT_WRONG_PATH,

@@ -131,6 +131,7 @@ struct scratch_rules scratch_rules_derive(const struct policy *policy,
         .events = (enum event_level)chip[POLICY_EVENTS],
         .wave_granule = chip[POLICY_WAVE_GRANULE],
         .has_engine_minimum = chip[POLICY_HAS_ENGINE_MINIMUM],
+        .has_stable_ids = chip[POLICY_HAS_STABLE_IDS],
     };
 
     rules.async_reclaim = chip[POLICY_HAS_ASYNC] &&
@@ -148,8 +149,10 @@ struct scratch_rules scratch_rules_derive(const struct policy *policy,
     rules.pool_bytes = pool_size(gpu, settings, rules.max_pool_bytes);
 
     /* Releases differ on clamping this, but the pool's share always binds first. */
-    rules.reserve_bytes =
-        smaller(single_limit(chip, values[SCRATCH_SINGLE_LIMIT]), rules.max_pool_bytes);
+    const uint64_t limit = single_limit(chip, values[SCRATCH_SINGLE_LIMIT]);
+    rules.reserve_bytes = smaller(limit, rules.max_pool_bytes);
+    rules.reserve_may_be_larger =
+        limit > rules.max_pool_bytes && !chip[POLICY_SINGLE_LIMIT_IS_CLAMPED];
     rules.use_once_limit = rules.async_reclaim
                                ? async_limit(chip, gpu, values[SCRATCH_SINGLE_LIMIT_ASYNC])
                                : rules.reserve_bytes;

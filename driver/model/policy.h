@@ -39,7 +39,9 @@ enum policy_key {
     POLICY_KNOWS_CHIP,
     POLICY_EVENTS,
     POLICY_SINGLE_LIMIT,
-    POLICY_SINGLE_LIMIT_IS_INT, /* the variable is read as a signed 32-bit number */
+    POLICY_SINGLE_LIMIT_IS_INT,     /* the variable is read as a signed 32-bit number */
+    POLICY_SINGLE_LIMIT_IS_CLAMPED, /* to the largest pool */
+    POLICY_HAS_STABLE_IDS,
     POLICY_POOL_BYTES,
     POLICY_POOL_IS_PER_XCC,
     POLICY_MAX_WAVE_BYTES,
@@ -83,6 +85,7 @@ struct scratch_rules {
     enum event_level events;
     uint64_t wave_granule;   /* a wave's scratch is a multiple of this many bytes */
     bool has_engine_minimum; /* one engine is fed several groups before the next gets any */
+    bool has_stable_ids;     /* both events of a request name the same packet */
     bool async_reclaim;
     bool alternate;
     bool always_retain;     /* HSA_NO_SCRATCH_RECLAIM */
@@ -90,7 +93,8 @@ struct scratch_rules {
     bool limits_pool_share; /* retained scratch may fill an eighth of the pool at most */
     /* A whole-device size above this is use-once. With async reclaim, a program can change it. */
     uint64_t use_once_limit;
-    uint64_t reserve_bytes; /* mapped in advance, if memory allows */
+    uint64_t reserve_bytes;     /* mapped in advance, if memory allows */
+    bool reserve_may_be_larger; /* than the largest pool, so that memory never allows */
     uint64_t pool_bytes;
     uint64_t max_pool_bytes; /* also the largest async limit */
     uint64_t max_wave_bytes;

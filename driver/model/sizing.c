@@ -83,11 +83,22 @@ uint64_t sizing_groups_for_all_slots(const struct gpu_geometry *gpu, uint32_t wa
     return divide_up(geometry_slots(gpu), divide_up(block, wave));
 }
 
-uint64_t sizing_usual_reserve(const struct scratch_rules *rules)
+bool sizing_is_whole(const struct scratch_demand *demand, uint64_t bytes)
+{
+    const uint64_t mapped = round_up(bytes, SCRATCH_PAGE_BYTES);
+    return mapped == demand->use_once_bytes || mapped == demand->retained_bytes;
+}
+
+uint64_t sizing_reserve(const struct scratch_rules *rules, uint64_t free_bytes)
 {
     bool made = rules->reserve_bytes <= rules->pool_bytes &&
-                rules->gpu.vram_bytes / RESERVE_FREE_FACTOR > rules->reserve_bytes;
+                free_bytes > saturating_multiply(rules->reserve_bytes, RESERVE_FREE_FACTOR);
     return made ? rules->reserve_bytes : 0;
+}
+
+uint64_t sizing_usual_reserve(const struct scratch_rules *rules)
+{
+    return sizing_reserve(rules, rules->gpu.vram_bytes);
 }
 
 uint64_t sizing_room(const struct scratch_rules *rules, uint64_t held)

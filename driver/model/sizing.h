@@ -44,6 +44,10 @@ uint64_t sizing_frame_step(const struct scratch_rules *rules, uint32_t wave);
 uint64_t sizing_groups_for_all_slots(const struct gpu_geometry *gpu, uint32_t wave, uint32_t block);
 /* The reserve that an otherwise idle GPU gets, or 0. */
 uint64_t sizing_usual_reserve(const struct scratch_rules *rules);
+/* The reserve that a new queue makes while the driver has that much free, or 0. */
+uint64_t sizing_reserve(const struct scratch_rules *rules, uint64_t free_bytes);
+/* Whether a block has one of the launch's two full sizes, and not that of a lowered occupancy. */
+bool sizing_is_whole(const struct scratch_demand *demand, uint64_t bytes);
 /* What the pool and an otherwise idle GPU have left, beside the reserve and `held` bytes. */
 uint64_t sizing_room(const struct scratch_rules *rules, uint64_t held);
 /* The largest frame that is retained while no other queue holds scratch. 0 if none is. */

@@ -91,6 +91,8 @@ static void read_start(struct reader *reader, enum operation_kind kind, uint32_t
     struct timeline_operation *operation = &reader->timeline->operations[index];
     operation->parent = parent;
     operation->start_line = reader->line;
+    operation->start_use_once = operation->use_once;
+    operation->start_alternate = operation->alternate;
     operation->start_ns = reader->ns;
     index_map_set(&reader->open_operations_by_thread, reader_process(reader), reader->tid, index);
     reader_add_moment(reader, MOMENT_OPERATION_START, index);
@@ -196,6 +198,8 @@ static void read_async_limit(struct reader *reader)
     }
     timeline->limits[index].end_line = reader->line;
     timeline->limits[index].status = field_number32(reader, "status");
+    timeline->limits[index].has_reported = field_exists(reader, "async_limit");
+    timeline->limits[index].reported = field_number(reader, "async_limit");
     index_map_set(&reader->open_limits_by_thread, process, reader->tid, TIMELINE_NONE);
     reader_add_moment(reader, MOMENT_LIMIT_END, index);
 }

@@ -10,6 +10,7 @@
 struct timeline_pool {
     uint32_t line; /* 0: the driver's boundary was not observed */
     uint64_t base, bytes;
+    uint32_t aperture; /* the upper half of the private one, by the driver; 0 if unknown */
     /* What was left once the runtime had shut down. */
     uint64_t leftover_mapped_bytes, leftover_reserved_bytes;
 };
@@ -27,7 +28,8 @@ struct timeline_block {
     uint32_t operation;     /* that was open on the thread */
     uint32_t unmapped_line; /* of one that is mapped here */
     uint64_t base, bytes;
-    bool on_host;    /* the driver was asked for system memory */
+    uint64_t driver_free_bytes; /* as the runtime was last told, outside requests; 0 if unknown */
+    bool on_host;               /* the driver was asked for system memory */
     bool requested;  /* it is for a request, though that may be in an earlier part of a soak */
     bool concurrent; /* another thread was changing the pool too */
 };
@@ -40,8 +42,14 @@ struct timeline_program {
     uint32_t aperture, group_aperture; /* their upper halves */
     uint64_t base, xcc_bytes, read_index;
     uint32_t header_before, header; /* of the packet that asked; 0 once the firmware has taken it */
-    bool is_initial;                /* the queue has just been created */
-    bool has_cutoff;                /* it is reclaimed by version 2 of the protocol */
+    uint64_t cutoff;
+    /* Of an initial one; each is 0 if unknown. */
+    uint64_t driver_free_bytes; /* as the runtime was told while it created the queue */
+    uint32_t cus, waves_per_cu;
+    bool has_narrow_pointers;
+    bool is_cut_off; /* later packets may not use its scratch */
+    bool is_initial; /* the queue has just been created */
+    bool has_cutoff; /* it is reclaimed by version 2 of the protocol */
 };
 
 /* A reclaim takes its queue off the hardware, or puts it back. */

@@ -12,6 +12,7 @@ static void read_pool(struct reader *reader)
         .line = reader->line,
         .base = field_number(reader, "base"),
         .bytes = field_number(reader, "bytes"),
+        .aperture = field_number32(reader, "aperture"),
     };
 }
 
@@ -37,6 +38,7 @@ static void read_block(struct reader *reader)
         .operation = reader_open_operation(reader),
         .base = field_number(reader, "base"),
         .bytes = field_number(reader, "bytes"),
+        .driver_free_bytes = field_number(reader, "driver_free_bytes"),
         .on_host = field_flag(reader, "on_host"),
         .requested = field_flag(reader, "requested"),
         .concurrent = field_flag(reader, "concurrent"),
@@ -77,6 +79,12 @@ static void read_program(struct reader *reader)
         .read_index = field_number(reader, "read_index"),
         .header_before = field_number32(reader, "header_before"),
         .header = field_number32(reader, "header"),
+        .cutoff = field_number(reader, "cutoff"),
+        .driver_free_bytes = field_number(reader, "driver_free_bytes"),
+        .cus = field_number32(reader, "cus"),
+        .waves_per_cu = field_number32(reader, "waves_per_cu"),
+        .has_narrow_pointers = field_flag(reader, "narrow_pointers"),
+        .is_cut_off = field_exists(reader, "cutoff"),
         .is_initial = field_flag(reader, "initial"),
         .has_cutoff = field_flag(reader, "has_cutoff"),
     };

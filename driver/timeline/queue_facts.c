@@ -62,6 +62,8 @@ static void read_queue_destroyed(struct reader *reader)
     if (!is_end)
         return;
     queue->destroyed_line = reader->line;
+    queue->freed_on_gpu = field_flag(reader, "freed_on_gpu");
+    queue->stayed_on_gpu |= field_flag(reader, "on_gpu");
     queue->destroyed_ns = reader->ns;
     /* One of the runtime's own queues may be given the address next. */
     const uint64_t address = reader->queue_states[index].address;
@@ -102,6 +104,7 @@ static void read_queue_error(struct reader *reader)
     struct timeline_problem *problem = reader_add_problem(reader, PROBLEM_QUEUE_ERROR);
     problem->queue = queue;
     const bool is_out_of_resources = problem_is_refusal(problem);
+    timeline->queues[queue].stayed_on_gpu |= is_out_of_resources && field_flag(reader, "on_gpu");
     /* A packet that is refused holds the read index. One that faults may have let it move on. */
     if (field_exists(reader, "read_index"))
         problem->dispatch = (is_out_of_resources ? reader_dispatch : reader_dispatch_up_to)(

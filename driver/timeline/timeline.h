@@ -88,6 +88,8 @@ struct timeline_queue {
     bool intercepted; /* another tool rewrites its packets, so requests are joined by order */
     bool closed_by_stranger; /* on neither the main thread nor the one that created it */
     bool limit_was_changing; /* while it was created */
+    bool freed_on_gpu;       /* its destruction gave back scratch before the driver stopped it */
+    bool stayed_on_gpu;      /* after its destruction, or after a refusal */
     uint32_t created_line, destroyed_line;
     uint64_t destroyed_ns;
     uint32_t error; /* the problem that stopped it */
@@ -145,7 +147,8 @@ struct timeline_operation {
     bool has_free_bytes;
     bool has_spare_bytes;
     bool end_names_other_packet;
-    bool failed;  /* an ALLOC that bound nothing */
+    bool start_use_once, start_alternate; /* the other two flags are its END's */
+    bool failed;                          /* an ALLOC that bound nothing */
     bool crossed; /* it ended while an operation that started inside it was open */
 };
 
@@ -191,6 +194,8 @@ struct timeline_limit {
     uint32_t start_line, end_line;
     uint32_t status;
     uint64_t bytes;
+    bool has_reported;
+    uint64_t reported; /* the limit, as the runtime gave it afterwards */
 };
 
 struct timeline_memory {

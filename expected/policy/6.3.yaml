@@ -7,3 +7,5 @@ builds:
   6.3.3: {rocr: hash-334b0d43ef409e29, hip: 6.3.42134}
 like: 6.1
 targets: [gfx1200, gfx1201]
+
+single-limit-is-clamped: true

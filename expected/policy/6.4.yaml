@@ -8,6 +8,7 @@ like: 6.3
 targets: [gfx1152, gfx1153]
 dropped-targets: [gfx940, gfx941]
 
+stable-request-ids: true
 async-reclaim:
   min-firmware: {gfx94x: 177, gfx95x: 177}
   limit-per-xcc: 3GiB

@@ -97,10 +97,15 @@ static bool claim_version_2(const struct handshake *handshake, amd_queue_t *queu
                                                  : &queue_tail(queue)->alternate_2.use_index;
     if (kernel->id.index > SHARED_LOAD(*limit))
         return false;
-    /* XCCs take up a packet at their own pace. Here all but the last are still one user behind. */
-    for (unsigned xcc = 0; xcc < kernel->gpu->xccs; xcc++)
+    /*
+     * XCCs take up a packet at their own pace. Here all but one are still one user behind. The lead
+     * starts with the last, and passes on with each grant.
+     */
+    const unsigned xccs = kernel->gpu->xccs;
+    const unsigned leader = (handshake->grants + xccs - 1 - !handshake->requests) % xccs;
+    for (unsigned xcc = 0; xcc < xccs; xcc++)
         SHARED_STORE(queue_tail(queue)->last_used[xcc][kind],
-                     xcc + 1 == kernel->gpu->xccs ? kernel->id.index : handshake->last_user[kind]);
+                     xcc == leader ? kernel->id.index : handshake->last_user[kind]);
     return true;
 }
 
@@ -149,6 +154,7 @@ bool handshake_acquire(struct handshake *handshake, amd_queue_t *queue, const st
             continue;
         if (handshake->requests || !binding_same(binding, &handshake->known[kind]))
             note_grant(handshake, queue, kernel, binding);
+        handshake->grants += handshake->requests > 0;
         handshake->requests = 0;
         handshake->last_user[kind] = kernel->id.index;
         return true;

@@ -17,6 +17,7 @@ struct handshake {
     enum handshake_state state;
     struct packet_id packet;
     unsigned requests; /* for the packet at hand */
+    unsigned grants;
     uint64_t signalled_ns;
     bool silence_reported;
     uint64_t last_user[BINDING_KIND_COUNT];

@@ -4,3 +4,5 @@ add_test(NAME unit/tap/layout
                  "-I${PROJECT_SOURCE_DIR}" "-I${SCRATCHCHECK_ROCM}/include"
                  "${CMAKE_CURRENT_SOURCE_DIR}/layout.cpp")
 set_tests_properties(unit/tap/layout PROPERTIES LABELS unit TIMEOUT 300)
+
+target_sources(test-tap-delays PRIVATE "${PROJECT_SOURCE_DIR}/tap/delays.c")

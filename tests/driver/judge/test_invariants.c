@@ -347,9 +347,49 @@ static void every_symptom_of_this_layer_has_been_shown(void **state)
     assert_every_symptom_seen(LAYER_INVARIANT);
 }
 
+static void both_ends_of_an_operation_have_its_flags(void **state)
+{
+    for (unsigned marked = 0; marked < 3; marked++) {
+        script_begin((struct script_setup){.version = ROCM_7_2});
+        const unsigned launch = script_submit((struct script_launch){.frame = USE_ONCE_FRAME});
+        script_alloc(launch, true, USE_ONCE_BYTES, SLOTS);
+        script_event(1, "free", "start", marked == 1);
+        script_event(1, "free", "end", marked == 2);
+        script_complete(launch);
+        script_finish();
+        assert_finds(script_judge(), SYMPTOM_WRONG_EVENT_FLAGS);
+    }
+}
+
+static void a_request_ends_with_the_id_that_it_began_with(void **state)
+{
+    script_begin((struct script_setup){.version = ROCM_7_2});
+    const unsigned launch = script_submit((struct script_launch){.frame = SMALL_FRAME});
+    script_alloc_start(launch);
+    script_fact("event",
+                "'queue':1,'operation':'alloc','edge':'end','index':9,'bytes':%d,'slots':%d",
+                SMALL_BYTES, SLOTS);
+    script_complete(launch);
+    script_finish();
+    assert_finds(script_judge(), SYMPTOM_WRONG_DISPATCH_ID);
+}
+
+static void a_refusal_that_was_outlived_excuses_nothing_later(void **state)
+{
+    script_begin((struct script_setup){0});
+    const unsigned launch = script_submit((struct script_launch){.frame = 1 << 20});
+    script_refuse(launch);
+    script_fact("abandoned", "'launch':%u", launch);
+    script_die(SIGABRT, "");
+    assert_finds(script_judge(), SYMPTOM_ABORT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(both_ends_of_an_operation_have_its_flags),
+        cmocka_unit_test(a_request_ends_with_the_id_that_it_began_with),
+        cmocka_unit_test(a_refusal_that_was_outlived_excuses_nothing_later),
         cmocka_unit_test(each_way_of_dying_has_its_own_symptom),
         cmocka_unit_test(a_deadline_that_passes_is_a_hang),
         cmocka_unit_test(an_abort_after_a_stopped_queue_is_not_a_second_symptom),

@@ -25,11 +25,13 @@ enum {
 
 /* Added to the next `queue-scratch` facts, where a repeated key overrides. */
 static const char *fault;
+static bool is_asking;
 
 static void block(const char *change, uint64_t base, uint64_t bytes)
 {
-    script_fact("scratch-block", "'agent':0,'change':'%s','base':%" PRIu64 ",'bytes':%" PRIu64,
-                change, base, bytes);
+    script_fact("scratch-block",
+                "'agent':0,'change':'%s','requested':%s,'base':%" PRIu64 ",'bytes':%" PRIu64,
+                change, is_asking ? "true" : "false", base, bytes);
 }
 
 static void census(int64_t credit)
@@ -54,7 +56,8 @@ static void begin_with(uint64_t pool_bytes, uint64_t reserve_bytes)
 {
     fault = "";
     script_begin((struct script_setup){0});
-    script_fact("scratch-pool", "'agent':0,'base':%" PRIu64 ",'bytes':%" PRIu64, POOL, pool_bytes);
+    script_fact("scratch-pool", "'agent':0,'aperture':131072,'base':%" PRIu64 ",'bytes':%" PRIu64,
+                POOL, pool_bytes);
     block("mapped", POOL, reserve_bytes);
     census(0);
 }
@@ -68,6 +71,7 @@ static unsigned ask(unsigned queue, unsigned frame)
 {
     const unsigned launch = script_submit((struct script_launch){queue, frame, .groups = 8});
     script_alloc_start(launch);
+    is_asking = true;
     return launch;
 }
 
@@ -75,6 +79,7 @@ static void end_request(unsigned queue, unsigned launch, uint64_t base, unsigned
 {
     const bool use_once = frame == USE_ONCE_FRAME;
     const uint64_t bytes = (uint64_t)frame * 64 * (use_once ? SLOTS : DEVICE_SLOTS);
+    is_asking = false;
     program(queue, base, bytes, frame);
     script_fact("event",
                 "'queue':%u,'operation':'alloc','edge':'end','index':%u,'use_once':%s,"
@@ -175,6 +180,11 @@ static void each_wrong_field_is_named(void **state)
         {",'xcc_bytes':4096", SYMPTOM_DESCRIPTOR_MISMATCH, "per XCC"},
         {",'aperture':0", SYMPTOM_DESCRIPTOR_MISMATCH, "aperture"},
         {",'aperture':65536", SYMPTOM_DESCRIPTOR_MISMATCH, "aperture"},
+        {",'narrow_pointers':true", SYMPTOM_DESCRIPTOR_MISMATCH, "IS_PTR64"},
+        {",'aperture':196608", SYMPTOM_DESCRIPTOR_MISMATCH, "aperture"},
+        {",'descriptor':[146800640,2147516160,13631488,32133036]", SYMPTOM_DESCRIPTOR_MISMATCH,
+         "ATC"},
+        {",'has_cutoff':true,'cutoff':3", SYMPTOM_WRONG_CUTOFF, "a grant left"},
         {",'header_before':5378,'header':1282", SYMPTOM_FENCE_WEAKENED, "release fence"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -204,6 +214,11 @@ static void a_binding_has_mapped_memory_of_its_own(void **state)
     begin();
     use_new_once(1, HIGH);
     program(1, HIGH, USE_ONCE_BYTES, USE_ONCE_FRAME);
+    assert_finds(judged(), SYMPTOM_BINDING_NOT_CLEARED);
+
+    begin();
+    use_new_once(1, HIGH);
+    program(1, HIGH, 0, 0);
     assert_finds(judged(), SYMPTOM_BINDING_NOT_CLEARED);
 }
 
@@ -456,6 +471,99 @@ static void memory_that_the_driver_was_not_seen_to_map_is_not_judged(void **stat
     assert_note(verdict, "its memory was not judged");
 }
 
+static void a_new_queue_is_held_to_its_gpu(void **state)
+{
+    static const struct {
+        const char *keys;
+        enum symptom symptom;
+    } rows[] = {
+        {",'initial':true,'cus':105", SYMPTOM_DESCRIPTOR_MISMATCH},
+        {",'initial':true,'cus':104,'waves_per_cu':1", SYMPTOM_DESCRIPTOR_MISMATCH},
+        {",'initial':true,'has_cutoff':true,'cutoff':0", SYMPTOM_WRONG_CUTOFF},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        begin();
+        fault = rows[i].keys;
+        program(1, 0, 0, 0);
+        assert_finds(judged(), rows[i].symptom);
+    }
+}
+
+static void the_reserve_is_made_when_memory_allows(void **state)
+{
+    begin();
+    block("unmapped", POOL, RESERVE_BYTES);
+    fault = ",'initial':true,'driver_free_bytes':2000000000";
+    program(1, 0, 0, 0);
+    assert_contains(assert_finds(judged(), SYMPTOM_WRONG_POOL)->message, "no reserve");
+
+    script_begin((struct script_setup){0});
+    script_fact("scratch-block",
+                "'agent':0,'change':'mapped','base':4096,'bytes':%" PRIu64
+                ",'driver_free_bytes':%" PRIu64,
+                RESERVE_BYTES, 8 * RESERVE_BYTES);
+    assert_contains(assert_finds(judged(), SYMPTOM_WRONG_POOL)->message, "was made");
+
+    script_begin((struct script_setup){0});
+    script_fact("scratch-pool", "'agent':0,'base':4096,'bytes':0");
+    assert_contains(assert_finds(judged(), SYMPTOM_WRONG_POOL)->message, "where there is none");
+}
+
+static void a_queue_is_stopped_first(void **state)
+{
+    static const struct {
+        const char *flag;
+        enum symptom symptom;
+    } rows[] = {{"on_gpu", SYMPTOM_QUEUE_NOT_STOPPED}, {"freed_on_gpu", SYMPTOM_RELEASED_IN_USE}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        begin();
+        script_fact("queue-destroyed", "'queue':1,'edge':'start'");
+        script_fact("queue-destroyed", "'queue':1,'edge':'end','%s':true", rows[i].flag);
+        assert_finds(judged(), rows[i].symptom);
+    }
+}
+
+static void a_failed_allocation_empties_the_cache(void **state)
+{
+    for (int is_emptied = 0; is_emptied <= 1; is_emptied++) {
+        begin();
+        use_new_once(1, HIGH);
+        census(USE_ONCE_BYTES);
+        if (is_emptied)
+            block("unmapped", HIGH, USE_ONCE_BYTES);
+        script_fact("call-failed",
+                    "'call':'hsa_amd_memory_pool_allocate','expected':true,'status':%d",
+                    QUEUE_STATUS_OUT_OF_RESOURCES);
+        if (is_emptied)
+            assert_passes(judged());
+        else
+            assert_finds(judged(), SYMPTOM_CACHE_NOT_TRIMMED);
+    }
+}
+
+static void the_reserve_comes_after_three_attempts(void **state)
+{
+    for (int attempts = 2; attempts <= 4; attempts += 2) {
+        begin();
+        const unsigned launch = ask(1, USE_ONCE_FRAME);
+        for (int i = 0; i < attempts; i++)
+            block("refused", HIGH, USE_ONCE_BYTES);
+        answer(1, launch, POOL, USE_ONCE_FRAME);
+        assert_contains(assert_finds(judged(), SYMPTOM_WRONG_SEARCH)->expected,
+                        attempts < 3 ? "to map 512 KiB" : "to stop at 512 KiB");
+    }
+}
+
+static void an_empty_queue_is_not_reclaimed(void **state)
+{
+    script_begin((struct script_setup){.version = ROCM_6_4, .gpu = MI300X});
+    fault = "";
+    program(1, 0, 0, 0);
+    script_event(1, "reclaim", "start", false);
+    script_event(1, "reclaim", "end", false);
+    assert_contains(assert_finds(judged(), SYMPTOM_UNEXPECTED_RECLAIM)->message, "no scratch");
+}
+
 static void every_symptom_was_shown(void **state)
 {
     assert_every_pool_symptom_seen();
@@ -478,6 +586,12 @@ int main(void)
         cmocka_unit_test(a_reclaim_keeps_to_the_protocol),
         cmocka_unit_test(two_threads_in_one_critical_section_are_seen),
         cmocka_unit_test(memory_that_the_driver_was_not_seen_to_map_is_not_judged),
+        cmocka_unit_test(a_new_queue_is_held_to_its_gpu),
+        cmocka_unit_test(the_reserve_is_made_when_memory_allows),
+        cmocka_unit_test(a_queue_is_stopped_first),
+        cmocka_unit_test(a_failed_allocation_empties_the_cache),
+        cmocka_unit_test(the_reserve_comes_after_three_attempts),
+        cmocka_unit_test(an_empty_queue_is_not_reclaimed),
         cmocka_unit_test(every_symptom_was_shown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
