@@ -267,9 +267,9 @@ static bool queue_created_empty(const struct scene *scene)
 {
     const struct timeline *timeline = scene->timeline;
     for (size_t i = 0; scene->dispatch && i < timeline->program_count; i++) {
-        const struct timeline_program *program = &timeline->programs[i];
-        if (program->is_initial && program->queue == scene->dispatch->queue)
-            return !program->tmpring_size && scene->dispatch->alloc == TIMELINE_NONE;
+        const struct timeline_program program = timeline_program(timeline, i);
+        if (program.is_initial && program.queue == scene->dispatch->queue)
+            return !program.tmpring_size && scene->dispatch->alloc == TIMELINE_NONE;
     }
     return false;
 }

@@ -63,11 +63,11 @@ uint32_t damage_binding_at_zero(const struct timeline *timeline)
 {
     uint64_t line = NO_DAMAGE;
     for (size_t i = 0; i < timeline->program_count; i++) {
-        const struct timeline_program *program = &timeline->programs[i];
-        if (program->operation != TIMELINE_NONE && program->tmpring_size && !program->base &&
-            timeline->operations[program->operation].kind == OPERATION_ALLOC &&
-            !timeline->operations[program->operation].failed)
-            line = smaller(line, program->line);
+        const struct timeline_program program = timeline_program(timeline, i);
+        if (program.operation != TIMELINE_NONE && program.tmpring_size && !program.base &&
+            timeline->operations[program.operation].kind == OPERATION_ALLOC &&
+            !timeline->operations[program.operation].failed)
+            line = smaller(line, program.line);
     }
     /* The simulator may stop the process before the tap has written its side. */
     for (size_t i = 0; i < timeline->binding_count; i++) {

@@ -319,7 +319,8 @@ static void take_moment(const struct estate *estate, struct timeline_moment mome
 {
     const struct timeline *timeline = estate->timeline;
     if (moment.kind == MOMENT_PROGRAM) {
-        take_program(estate, &timeline->programs[moment.item]);
+        const struct timeline_program program = timeline_program(timeline, moment.item);
+        take_program(estate, &program);
     } else if (moment.kind == MOMENT_OPERATION_START) {
         start_operation(estate, &timeline->operations[moment.item]);
     } else if (moment.kind == MOMENT_OPERATION_END) {

@@ -113,7 +113,8 @@ static void take_moment(struct watch *watch, struct timeline_moment moment)
     if (moment.kind == MOMENT_SUSPENSION) {
         take_suspension(watch, &timeline->suspensions[moment.item]);
     } else if (moment.kind == MOMENT_PROGRAM) {
-        take_program(watch, &timeline->programs[moment.item]);
+        const struct timeline_program program = timeline_program(timeline, moment.item);
+        take_program(watch, &program);
     } else if (moment.kind == MOMENT_OPERATION_START) {
         const uint32_t parent = watch->operations[moment.item].parent;
         if (parent != TIMELINE_NONE && watch->operations[parent].kind == OPERATION_ALLOC)

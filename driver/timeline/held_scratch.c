@@ -56,8 +56,10 @@ static uint32_t book_initial(struct held_scratch *held, const struct timeline_pr
 uint32_t held_scratch_advance(struct held_scratch *held, struct timeline_moment moment)
 {
     const struct timeline *timeline = held->timeline;
-    if (moment.kind == MOMENT_PROGRAM)
-        return book_initial(held, &timeline->programs[moment.item]);
+    if (moment.kind == MOMENT_PROGRAM) {
+        const struct timeline_program program = timeline_program(timeline, moment.item);
+        return book_initial(held, &program);
+    }
     if (moment.kind != MOMENT_OPERATION_END && moment.kind != MOMENT_QUEUE_DESTROYED)
         return TIMELINE_NONE;
     const struct timeline_operation *operation =

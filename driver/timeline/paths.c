@@ -68,7 +68,12 @@ struct walk {
     struct queue_progress {
         size_t submitted, taken; /* of its dispatches */
     } *queues;
-    uint32_t line;
+    size_t position; /* of the moment at hand */
+    struct turn {
+        size_t after; /* that moment's position */
+        uint32_t dispatch;
+    } *turns;
+    size_t turn_count;
 };
 
 /* A queue's bindings only shrink between its requests, so its turn is the best that one had. */
@@ -84,8 +89,7 @@ static void take_turns(struct walk *walk, uint32_t queue)
             return;
         if (!dispatch->frame)
             continue;
-        *ARRAY_APPEND(timeline->moments, timeline->moment_count) =
-            (struct timeline_moment){MOMENT_TURN, index, walk->line};
+        *ARRAY_APPEND(walk->turns, walk->turn_count) = (struct turn){walk->position, index};
         if (dispatch->passed && (held->main.bytes || held->alternate.bytes))
             dispatch->path = PATH_REUSED;
     }
@@ -107,21 +111,32 @@ static void end_operation(struct walk *walk, uint32_t index)
     take_turns(walk, operation->queue);
 }
 
-/* Writes the moments anew, with the turns among them. */
+/* From the end, and in place: a long record's moments take tens of megabytes. */
+static void insert_turns(struct timeline *timeline, const struct turn *turns, size_t count)
+{
+    size_t end = timeline->moment_count;
+    for (size_t i = 0; i < count; i++)
+        *ARRAY_APPEND(timeline->moments, timeline->moment_count) = (struct timeline_moment){0};
+    struct timeline_moment *moments = timeline->moments;
+    for (; count; count--) {
+        const struct turn *turn = &turns[count - 1];
+        const size_t first = turn->after + 1;
+        memmove(moments + first + count, moments + first, (end - first) * sizeof *moments);
+        moments[turn->after + count] =
+            (struct timeline_moment){MOMENT_TURN, turn->dispatch, moments[turn->after].line};
+        end = first;
+    }
+}
+
 static void derive_reuse(struct reader *reader)
 {
     struct timeline *timeline = reader->timeline;
-    struct timeline_moment *moments = timeline->moments;
-    const size_t count = timeline->moment_count;
-    timeline->moments = NULL;
-    timeline->moment_count = 0;
-
+    const struct timeline_moment *moments = timeline->moments;
     struct walk walk = {reader,
                         .queues = memory_zeroed(timeline->queue_count, sizeof *walk.queues)};
     held_scratch_init(&walk.held, timeline);
-    for (size_t i = 0; i < count; i++) {
-        *ARRAY_APPEND(timeline->moments, timeline->moment_count) = moments[i];
-        walk.line = moments[i].line;
+    for (size_t i = 0; i < timeline->moment_count; i++) {
+        walk.position = i;
         held_scratch_advance(&walk.held, moments[i]);
         if (moments[i].kind == MOMENT_OPERATION_END) {
             end_operation(&walk, moments[i].item);
@@ -133,7 +148,8 @@ static void derive_reuse(struct reader *reader)
     }
     held_scratch_free(&walk.held);
     free(walk.queues);
-    free(moments);
+    insert_turns(timeline, walk.turns, walk.turn_count);
+    free(walk.turns);
 }
 
 static bool shows_refusal(const struct timeline *timeline)

@@ -40,16 +40,21 @@ struct timeline_program {
     uint32_t operation;
     uint32_t tmpring_size, lane_bytes, descriptor[4];
     uint32_t aperture, group_aperture; /* their upper halves */
-    uint64_t base, xcc_bytes, read_index;
     uint32_t header_before, header; /* of the packet that asked; 0 once the firmware has taken it */
-    uint64_t cutoff;
-    /* Of an initial one; each is 0 if unknown. */
-    uint64_t driver_free_bytes; /* as the runtime was told while it created the queue */
-    uint32_t cus, waves_per_cu;
+    uint32_t cus, waves_per_cu;     /* of an initial one; 0 if unknown */
     bool has_narrow_pointers;
     bool is_cut_off; /* later packets may not use its scratch */
     bool is_initial; /* the queue has just been created */
     bool has_cutoff; /* it is reclaimed by version 2 of the protocol */
+    uint64_t base, xcc_bytes, read_index, cutoff;
+    uint64_t driver_free_bytes; /* as the runtime was told while it created the queue, or 0 */
+};
+
+/* How one is stored: a queue's programs mostly differ in these alone. */
+struct stored_program {
+    uint64_t read_index;
+    uint32_t line, operation;
+    uint32_t rest; /* in distinct_programs */
 };
 
 /* A reclaim takes its queue off the hardware, or puts it back. */

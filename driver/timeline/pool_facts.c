@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The tap's facts from the driver's boundary and from the queues' scratch fields. */
+#include <string.h>
+
 #include "driver/base/memory.h"
 #include "driver/timeline/reader.h"
 
@@ -64,19 +66,29 @@ static uint32_t operation_on(struct reader *reader, uint32_t queue)
     return is_on_it ? open : TIMELINE_NONE;
 }
 
+static uint32_t keep_distinct(struct reader *reader, const struct timeline_program *program)
+{
+    struct timeline *timeline = reader->timeline;
+    uint32_t *latest = &reader->queue_states[program->queue].latest_programs[program->base != 0];
+    if (*latest == TIMELINE_NONE ||
+        memcmp(&timeline->distinct_programs[*latest], program, sizeof *program) != 0) {
+        *latest = (uint32_t)timeline->distinct_program_count;
+        *ARRAY_APPEND(timeline->distinct_programs, timeline->distinct_program_count) = *program;
+    }
+    return *latest;
+}
+
 static void read_program(struct reader *reader)
 {
     struct timeline *timeline = reader->timeline;
     struct timeline_program program = {
         .queue = reader_queue(reader),
-        .line = reader->line,
         .tmpring_size = field_number32(reader, "tmpring_size"),
         .lane_bytes = field_number32(reader, "lane_bytes"),
         .aperture = field_number32(reader, "aperture"),
         .group_aperture = field_number32(reader, "group_aperture"),
         .base = field_number(reader, "base"),
         .xcc_bytes = field_number(reader, "xcc_bytes"),
-        .read_index = field_number(reader, "read_index"),
         .header_before = field_number32(reader, "header_before"),
         .header = field_number32(reader, "header"),
         .cutoff = field_number(reader, "cutoff"),
@@ -92,9 +104,13 @@ static void read_program(struct reader *reader)
                   COUNT_OF(program.descriptor));
     if (reader->failed)
         return;
-    program.operation = operation_on(reader, program.queue);
     reader_add_moment(reader, MOMENT_PROGRAM, timeline->program_count);
-    *ARRAY_APPEND(timeline->programs, timeline->program_count) = program;
+    *ARRAY_APPEND(timeline->programs, timeline->program_count) = (struct stored_program){
+        .read_index = field_number(reader, "read_index"),
+        .line = reader->line,
+        .operation = operation_on(reader, program.queue),
+        .rest = keep_distinct(reader, &program),
+    };
 }
 
 static void read_suspension(struct reader *reader)

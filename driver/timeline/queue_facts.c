@@ -42,6 +42,7 @@ static void read_queue_created(struct reader *reader)
         .creator_tid = reader->tid,
         .last_alloc = TIMELINE_NONE,
         .unreturned = TIMELINE_NONE,
+        .latest_programs = {TIMELINE_NONE, TIMELINE_NONE},
     };
     index_map_set(&reader->queues_by_id, queue.process, queue.id, index);
     index_map_set(&reader->queues_by_address, queue.process, address, index);

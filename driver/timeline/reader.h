@@ -15,8 +15,9 @@ struct queue_state {
     uint64_t passed; /* the firmware has started every packet with a lower index */
     uint32_t creator_tid;
     uint32_t last_alloc;
-    uint64_t last_alloc_index; /* the packet that its START named */
-    uint32_t unreturned;       /* the use-once ALLOC that has had no FREE yet */
+    uint64_t last_alloc_index;   /* the packet that its START named */
+    uint32_t unreturned;         /* the use-once ALLOC that has had no FREE yet */
+    uint32_t latest_programs[2]; /* in distinct_programs: without scratch, and with it */
     /* For an intercepted queue: what is bound, and the first dispatch that may still ask. */
     uint64_t retained_wave_bytes;
     uint32_t reclaimed_line;

@@ -267,6 +267,7 @@ void timeline_free(struct timeline *timeline)
     free(timeline->bindings);
     free(timeline->blocks);
     free(timeline->programs);
+    free(timeline->distinct_programs);
     free(timeline->suspensions);
     free(timeline->censuses);
     free(timeline->problems);
@@ -292,6 +293,16 @@ struct dispatch_shape timeline_dispatch_shape(const struct timeline_dispatch *di
         shape.groups[axis] = larger(divide_up(dispatch->grid[axis], shape.block[axis]), 1);
     }
     return shape;
+}
+
+struct timeline_program timeline_program(const struct timeline *timeline, size_t index)
+{
+    const struct stored_program *stored = &timeline->programs[index];
+    struct timeline_program program = timeline->distinct_programs[stored->rest];
+    program.read_index = stored->read_index;
+    program.line = stored->line;
+    program.operation = stored->operation;
+    return program;
 }
 
 const struct timeline_detail *timeline_detail(const struct timeline *timeline,

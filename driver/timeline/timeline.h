@@ -331,8 +331,10 @@ struct timeline {
     size_t binding_count;
     struct timeline_block *blocks;
     size_t block_count;
-    struct timeline_program *programs;
+    struct stored_program *programs; /* read through timeline_program() */
     size_t program_count;
+    struct timeline_program *distinct_programs;
+    size_t distinct_program_count;
     struct timeline_suspension *suspensions;
     size_t suspension_count;
     struct timeline_census *censuses;
@@ -362,6 +364,7 @@ struct timeline *timeline_finish(struct reader *reader);
 const char *timeline_setting(const struct timeline_process *process, const char *name);
 /* The packet in the model's terms. An empty axis counts as 1. */
 struct dispatch_shape timeline_dispatch_shape(const struct timeline_dispatch *dispatch);
+struct timeline_program timeline_program(const struct timeline *timeline, size_t index);
 /* All zeros if nothing was recorded. */
 const struct timeline_detail *timeline_detail(const struct timeline *timeline,
                                               const struct timeline_dispatch *dispatch);
