@@ -132,6 +132,13 @@ known-failures:
     when: [queue-creation-failed, no-reserve]
     reason: A private size given at queue creation becomes a request for zero bytes.
 
+  - cases: paths/alternate-larger-group
+    since: 6.1
+    fixed-in: 6.4
+    symptom: too-few-slots
+    when: outgrew-alternate
+    reason: Alternate scratch is offered by the grid's size alone, whatever the size of its groups.
+
   - cases: queues/launch-on-created-scratch
     symptom: wave-size-too-small
     when: queue-created-empty
@@ -228,14 +235,14 @@ flakes:
     reason: *restarted
 
   - cases: reclaim/racing-limit
-    since: 6.4
+    since: 6.1
     symptom: unexpected-refusal
-    when: no-failed-alloc
+    when: [no-failed-alloc, reclaimed-since-request]
     reason: &granted A reclaim just after a grant makes the handler take the request for a failed one.
   - cases: reclaim/racing-limit
-    since: 6.4
+    since: 6.1
     symptom: queue-error
-    when: no-failed-alloc
+    when: [no-failed-alloc, reclaimed-since-request]
     reason: *granted
 
   - cases: [reclaim/limit-during-queue-creation, reclaim/racing-limit]
@@ -343,10 +350,9 @@ flakes:
     when: handler-destroys-queue
     reason: *self-deadlock
 
-  # The lag outlasts the simulator's patience if nothing else moves the read index.
   - cases: queues/lagging-read-index
     fixed-in: 6.4
-    symptom: request-livelock
+    symptom: any
     when: read-index-lags
     reason: *lagging
     issue: *lagging-fix
@@ -360,11 +366,13 @@ flakes:
   - cases: queues/cooperative-threads
     symptom: crash-at-exit
     when: cooperative-launches-raced
-    reason: &lazy HIP creates its cooperative queue with no lock, so threads leak one or use half of one.
-  - cases: queues/cooperative-threads
+    reason: HIP creates its cooperative queue with no lock, so threads can make two and leak one.
+  # 7.2.4 passes and 7.15 fails; none in between was tried.
+  - cases: [queues/cooperative*]
+    hip: {since: 7.3}
     symptom: crash
-    when: cooperative-launches-raced
-    reason: *lazy
+    when: during-cooperative-launch
+    reason: A cooperative launch puts a barrier on the hardware queue that its idle stream gave up.
   - cases: [queues/cooperative*]
     symptom: crash-at-exit
     when: cooperative-queue

@@ -188,30 +188,25 @@ static bool cooperative_launches_raced(const struct scene *scene)
             first_packet = timeline->dispatches[i].line;
     }
     size_t racers = 0;
-    bool is_near = false;
+    for (size_t i = 0; i < timeline->launch_count; i++)
+        racers += timeline->launches[i].cooperative && timeline->launches[i].line < first_packet;
+    return racers > 1;
+}
+
+static bool during_cooperative_launch(const struct scene *scene)
+{
+    const struct timeline *timeline = scene->timeline;
     for (size_t i = 0; i < timeline->launch_count; i++) {
         const struct timeline_launch *launch = &timeline->launches[i];
-        if (!launch->cooperative || launch->line > first_packet)
-            continue;
-        racers++;
-        is_near |= !launch->result_line || timeline->processes[launch->process].finished;
+        if (launch->cooperative && launch->dispatch == TIMELINE_NONE && !launch->result_line)
+            return true;
     }
-    return racers > 1 && is_near;
-}
-
-static bool injects(const struct scene *scene, enum fault fault)
-{
-    return strcmp(scene->timeline->header.inject, fault_describe(fault)->name) == 0;
-}
-
-static bool read_index_lags(const struct scene *scene)
-{
-    return injects(scene, FAULT_LAG_READ_INDEX);
+    return false;
 }
 
 static bool queue_denied(const struct scene *scene)
 {
-    return injects(scene, FAULT_FAIL_QUEUE);
+    return strcmp(scene->timeline->header.inject, fault_describe(FAULT_FAIL_QUEUE)->name) == 0;
 }
 
 static bool unaligned_reserve(const struct scene *scene)
@@ -258,6 +253,26 @@ static bool no_failed_alloc(const struct scene *scene)
              timeline->operations[dispatch->alloc].failed);
 }
 
+/* Its queue stopped, and a reclaim there had outlasted the start of its last request. */
+static bool reclaimed_since_request(const struct scene *scene)
+{
+    const struct timeline *timeline = scene->timeline;
+    uint32_t queue = scene->problem ? scene->problem->queue : TIMELINE_NONE;
+    queue = scene->dispatch ? scene->dispatch->queue : queue;
+    if (queue == TIMELINE_NONE || timeline->queues[queue].error == TIMELINE_NONE)
+        return false;
+    uint32_t request = UINT32_MAX, reclaim = 0;
+    for (size_t i = 0; i < timeline->operation_count; i++) {
+        const struct timeline_operation *operation = &timeline->operations[i];
+        if (operation->queue == queue && operation->kind == OPERATION_ALLOC)
+            request = operation->start_line;
+        else if (operation->queue == queue && operation->kind == OPERATION_RECLAIM)
+            reclaim =
+                (uint32_t)larger(reclaim, operation->end_line ? operation->end_line : UINT32_MAX);
+    }
+    return reclaim > request;
+}
+
 static bool queue_missed_limit(const struct scene *scene)
 {
     return scene->dispatch && scene->timeline->queues[scene->dispatch->queue].limit_was_changing;
@@ -270,6 +285,21 @@ static bool queue_created_empty(const struct scene *scene)
         const struct timeline_program program = timeline_program(timeline, i);
         if (program.is_initial && program.queue == scene->dispatch->queue)
             return !program.tmpring_size && scene->dispatch->alloc == TIMELINE_NONE;
+    }
+    return false;
+}
+
+static bool outgrew_alternate(const struct scene *scene)
+{
+    const struct timeline *timeline = scene->timeline;
+    const struct timeline_dispatch *dispatch = scene->dispatch;
+    if (!dispatch || dispatch->alloc != TIMELINE_NONE || !scene->rules || !scene->rules->alternate)
+        return false;
+    const struct dispatch_shape shape = timeline_dispatch_shape(dispatch);
+    for (const struct timeline_dispatch *earlier = dispatch; earlier-- > timeline->dispatches;) {
+        if (earlier->queue == dispatch->queue && earlier->path == PATH_ALTERNATE)
+            return timeline->operations[earlier->alloc].slots <
+                   sizing_demand(scene->rules, &shape).slots;
     }
     return false;
 }
@@ -362,6 +392,8 @@ static const struct circumstance {
     {"during-queue-creation", .holds = during_queue_creation},
     {"during-stream-destruction", .holds = during_stream_destruction},
     {"handler-destroys-queue", .holds = handler_destroys_queue},
+    {"during-cooperative-launch", during_cooperative_launch, TOPIC_ACTIVITY,
+     .phrase = " during a cooperative launch"},
     {"cooperative-launches-raced", .holds = cooperative_launches_raced},
     {"cooperative-queue", cooperative_queue, TOPIC_EXIT,
      .phrase = " after using a cooperative queue"},
@@ -376,13 +408,14 @@ static const struct circumstance {
     {"no-reserve", .holds = no_reserve},
     {"pool-without-addresses", .holds = pool_without_addresses},
     {"zero-async-limit", .holds = zero_async_limit},
-    {"read-index-lags", .holds = read_index_lags},
     {"queue-denied", .holds = queue_denied},
     {"reclaim-met-use-once", .holds = reclaim_met_use_once},
 
     {"reduced-occupancy", reduced_occupancy, .is_of_finding = true},
     {"queue-creation-failed", queue_creation_failed, .is_of_finding = true},
     {"queue-created-empty", queue_created_empty, .is_of_finding = true},
+    {"outgrew-alternate", outgrew_alternate, .is_of_finding = true},
+    {"reclaimed-since-request", reclaimed_since_request, .is_of_finding = true},
     {"frame-of-16-kib", frame_of_16_kib, .is_of_finding = true},
     {"accumulators-spilled", accumulators_spilled, .is_of_finding = true},
     {"unoptimised-kernel", unoptimised_kernel, .is_of_finding = true},
@@ -391,6 +424,7 @@ static const struct circumstance {
     {"released-twice", .onset = damage_released_twice},
     {"reclaim-overlapped", .onset = damage_reclaim_overlapped},
     {"binding-at-zero", .onset = damage_binding_at_zero},
+    {"read-index-lags", .onset = damage_read_index_lags},
     {"empty-grant", .onset = damage_empty_grant},
 };
 

@@ -2,7 +2,9 @@
 #include "driver/expected/damage.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "common/fault.h"
 #include "driver/base/memory.h"
 #include "driver/model/arithmetic.h"
 
@@ -76,6 +78,12 @@ uint32_t damage_binding_at_zero(const struct timeline *timeline)
             line = smaller(line, binding->line);
     }
     return (uint32_t)line;
+}
+
+uint32_t damage_read_index_lags(const struct timeline *timeline)
+{
+    const char *lag = fault_describe(FAULT_LAG_READ_INDEX)->name;
+    return strcmp(timeline->header.inject, lag) == 0 ? 0 : NO_DAMAGE;
 }
 
 uint32_t damage_empty_grant(const struct timeline *timeline)

@@ -16,6 +16,8 @@ uint32_t damage_released_twice(const struct timeline *timeline);
 uint32_t damage_reclaim_overlapped(const struct timeline *timeline);
 /* A queue was restarted with scratch at address 0. */
 uint32_t damage_binding_at_zero(const struct timeline *timeline);
+/* The simulated firmware lags from the start, so a request can be sized from any packet. */
+uint32_t damage_read_index_lags(const struct timeline *timeline);
 /* A request was granted no bytes. */
 uint32_t damage_empty_grant(const struct timeline *timeline);
 

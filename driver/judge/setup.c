@@ -68,15 +68,25 @@ void setup_check(struct trial *trial)
     }
 }
 
-static void check_launch_evidence(struct trial *trial, size_t index)
+/* The case destroyed it with its queue, or left its path open and a refusal had stopped the queue.
+ */
+static bool is_owed_nothing(const struct trial *trial, size_t index)
 {
     const struct timeline *timeline = trial->timeline;
     const struct timeline_launch *launch = &timeline->launches[index];
+    const bool may_be_stopped = !trial_expected_paths(trial, index);
+    if (!launch->abandoned || launch->dispatch == TIMELINE_NONE)
+        return launch->abandoned && may_be_stopped;
+    const uint32_t error = timeline->queues[timeline->dispatches[launch->dispatch].queue].error;
+    return error == TIMELINE_NONE ||
+           (may_be_stopped && problem_is_refusal(&timeline->problems[error]));
+}
+
+static void check_launch_evidence(struct trial *trial, size_t index)
+{
+    const struct timeline_launch *launch = &trial->timeline->launches[index];
     enum scratch_path path = trial->verdict->launches[index].path;
-    /* One that the case destroyed with its queue is owed nothing. */
-    if (path == PATH_REFUSED ||
-        (launch->abandoned && launch->dispatch != TIMELINE_NONE &&
-         timeline->queues[timeline->dispatches[launch->dispatch].queue].error == TIMELINE_NONE))
+    if (path == PATH_REFUSED || is_owed_nothing(trial, index))
         return;
     if (!launch->result_line)
         trial_find(trial, SYMPTOM_MISSING_EVIDENCE, index, "the launch has no result");

@@ -34,7 +34,7 @@ struct place {
     struct steps *steps;
     uint64_t runs; /* how often it will be carried out */
     unsigned nesting;
-    bool is_captured;
+    bool is_captured, is_in_thread;
 };
 
 struct draft draft_for(struct generator *generator, const struct menu_item *menu)
@@ -171,6 +171,9 @@ static uint64_t rate_launch(struct draft *draft, const struct place *place, stru
     struct plan_step planned;
     if (!make_affordable(draft, place, step, &planned) || !can_succeed(draft, &planned.launch))
         return UINT64_MAX;
+    if (planned.launch.cooperative && !draft->may_take_risks &&
+        (place->is_in_thread || draft->lookahead.has_threads))
+        return UINT64_MAX;
     struct lookahead trial = draft->lookahead;
     const struct launch_outlook outlook = lookahead_launch(&trial, &planned);
     if ((outlook.may_run_short && !draft->may_take_risks) ||
@@ -260,7 +263,8 @@ static bool fill_block(struct draft *draft, const struct place *place, struct st
                        const struct plan_step *planned)
 {
     struct place inside = {&block->body, place->runs, place->nesting + 1,
-                           block->action == ACTION_CAPTURE};
+                           block->action == ACTION_CAPTURE,
+                           place->is_in_thread || block->action == ACTION_SPAWN};
     const uint64_t count = 1 + random_below(&draft->generator->random, MAX_BODY_STEPS);
     if (inside.nesting > MAX_BLOCK_NESTING)
         return false;

@@ -79,11 +79,24 @@ static void read_queue_progress(struct reader *reader)
         note_progress(reader, queue);
 }
 
+static bool was_granted_and_reclaimed(const struct timeline *timeline, uint32_t request)
+{
+    const struct timeline_operation *alloc = &timeline->operations[request];
+    for (size_t i = 0; alloc->base && i < timeline->operation_count; i++) {
+        const struct timeline_operation *other = &timeline->operations[i];
+        if (other->kind == OPERATION_RECLAIM && other->queue == alloc->queue &&
+            (!other->end_line || other->end_line > alloc->end_line))
+            return true;
+    }
+    return false;
+}
+
 /* A request that fails ends like a use-once grant. The error follows it, with no FREE between. */
 static void blame_last_request(struct reader *reader, struct timeline_problem *problem)
 {
     const struct queue_state *state = &reader->queue_states[problem->queue];
-    if (state->last_alloc == TIMELINE_NONE)
+    if (state->last_alloc == TIMELINE_NONE ||
+        was_granted_and_reclaimed(reader->timeline, state->last_alloc))
         return;
     struct timeline_operation *alloc = &reader->timeline->operations[state->last_alloc];
     if (alloc->end_line && !(alloc->use_once && state->unreturned == state->last_alloc))

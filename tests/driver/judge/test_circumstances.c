@@ -343,33 +343,54 @@ static void any_symptom_is_only_for_damage(void **state)
     assert_non_null(strstr(error.message, "names damage"));
 }
 
-static void crash_in_cooperative_launches(bool race, bool complete)
+static void crash_beside_cooperative_launch(const char *hip_version, bool has_packet)
 {
     script_begin((struct script_setup){0});
-    script_fact("queue-created", "'queue':%d,'agent':0,'address':%d,'cooperative':true", NEW_QUEUE,
-                NEW_QUEUE);
-    const char *other = "'launch':9,'tag':9,'cooperative':true,'grid':[1,1,1],'block':[64,1,1]";
-    if (race)
-        script_fact("launch", "%s", other);
-    const unsigned launch =
-        script_submit((struct script_launch){NEW_QUEUE, .keys = "'cooperative':true,"});
-    if (!race)
-        script_fact("launch", "%s", other);
-    if (complete) {
-        script_complete(launch);
-        script_fact("result", "'launch':9,'lanes':64");
-    }
+    script_fact("runtime", "'library':'hip','version':'%s'", hip_version);
+    if (has_packet)
+        script_submit((struct script_launch){.keys = "'cooperative':true,"});
+    else
+        script_fact("launch", "'launch':0,'cooperative':true,'grid':[1,1,1],'block':[64,1,1]");
     script_die(SIGSEGV, "");
 }
 
-static void a_crash_is_the_cooperative_race_only_while_that_is_on(void **state)
+static void a_crash_is_known_only_inside_a_new_hips_cooperative_launch(void **state)
 {
-    crash_in_cooperative_launches(true, false);
+    crash_beside_cooperative_launch("7.15.0", false);
     assert_string_equal(generated_status(), "xfail");
-    crash_in_cooperative_launches(false, false);
+    crash_beside_cooperative_launch("7.15.0", true);
     assert_string_equal(generated_status(), "fail");
-    crash_in_cooperative_launches(true, true);
+    crash_beside_cooperative_launch("7.2.53211", false);
     assert_string_equal(generated_status(), "fail");
+}
+
+static void stop_after_a_use_once_grant(bool is_reclaimed)
+{
+    script_begin((struct script_setup){.gpu = MI300X});
+    const unsigned launch = script_submit((struct script_launch){.frame = USE_ONCE_FRAME});
+    script_alloc_start(launch);
+    script_fact("event", "'queue':1,'operation':'alloc','edge':'end','use_once':true,'index':0,"
+                         "'bytes':2097152,'slots':32,'base':4096");
+    if (is_reclaimed) {
+        script_event(1, "reclaim", "start", false);
+        script_event(1, "reclaim", "end", false);
+    }
+    script_fact("queue-error", "'queue':1,'read_index':0,'status':%d",
+                QUEUE_STATUS_OUT_OF_RESOURCES);
+    script_die(SIGABRT, "");
+}
+
+static void a_grant_that_was_reclaimed_is_not_taken_for_a_failed_one(void **state)
+{
+    for (int is_reclaimed = 0; is_reclaimed <= 1; is_reclaimed++) {
+        stop_after_a_use_once_grant(is_reclaimed);
+        const struct verdict *verdict = script_judge();
+        struct words names = {0};
+        circumstances_list(verdict->findings[0].circumstances, &names);
+        assert_int_equal(words_contain(&names, "no-failed-alloc"), is_reclaimed);
+        assert_int_equal(words_contain(&names, "reclaimed-since-request"), is_reclaimed);
+        words_free(&names);
+    }
 }
 
 int main(void)
@@ -389,7 +410,8 @@ int main(void)
         cmocka_unit_test(damage_explains_what_follows_it_and_nothing_before),
         cmocka_unit_test(a_reclaim_overlaps_only_operations_of_its_own_queue),
         cmocka_unit_test(any_symptom_is_only_for_damage),
-        cmocka_unit_test(a_crash_is_the_cooperative_race_only_while_that_is_on),
+        cmocka_unit_test(a_crash_is_known_only_inside_a_new_hips_cooperative_launch),
+        cmocka_unit_test(a_grant_that_was_reclaimed_is_not_taken_for_a_failed_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
