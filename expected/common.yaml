@@ -294,7 +294,7 @@ flakes:
   - cases: pressure/failure-after-queue-destroyed
     since: 6.1
     fixed-in: 7.14
-    assertion: &freed-flag should support async scratch, but flag is not set
+    assertion: should support async scratch, but flag is not set
     when: allocation-failed-after-destruction
     reason: *stale
   - cases: pressure/failure-after-queue-destroyed
@@ -303,25 +303,13 @@ flakes:
     symptom: hang
     when: [allocation-failed-after-destruction, event-of-gone-queue]
     reason: *stale
-  # A change of the async limit walks that list too. Only generated cases do both.
+  # A change of the async limit walks that list too, and writes to the freed memory.
   - cases: pressure/failure-after-queue-destroyed
     since: 6.1
     fixed-in: 7.14
-    symptom: crash
+    symptom: any
     when: limit-changed-after-destruction
-    reason: &stale-limit ROCr keeps destroyed queues in a list that a change of the limit walks.
-  - cases: pressure/failure-after-queue-destroyed
-    since: 6.1
-    fixed-in: 7.14
-    assertion: *freed-flag
-    when: limit-changed-after-destruction
-    reason: *stale-limit
-  - cases: pressure/failure-after-queue-destroyed
-    since: 6.1
-    fixed-in: 7.14
-    symptom: hang
-    when: [limit-changed-after-destruction, event-of-gone-queue]
-    reason: *stale-limit
+    reason: ROCr keeps destroyed queues in a list that a change of the limit walks.
 
   # On a card that is not listed above, its numbers of CUs and engines decide.
   - cases: *reducing

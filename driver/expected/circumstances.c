@@ -67,18 +67,6 @@ static bool allocation_failed_after_destruction(const struct scene *scene)
     return queue_destroyed(scene) && is_busy_with(scene->timeline, ACTIVITY_OVERALLOCATION);
 }
 
-static bool limit_changed_after_destruction(const struct scene *scene)
-{
-    const struct timeline *timeline = scene->timeline;
-    const uint32_t destruction = first_destruction_line(timeline);
-    for (size_t i = 0; i < timeline->limit_count; i++) {
-        const struct timeline_limit *limit = &timeline->limits[i];
-        if ((limit->end_line ? limit->end_line : UINT32_MAX) > destruction)
-            return true;
-    }
-    return false;
-}
-
 static bool event_of_gone_queue(const struct scene *scene)
 {
     return scene->timeline->stray_event_count != 0;
@@ -376,7 +364,6 @@ static const struct circumstance {
     {"queue-destroyed", queue_destroyed, TOPIC_HISTORY, .phrase = " after a queue was destroyed"},
     {"queues-kept", .holds = queues_kept},
     {"allocation-failed-after-destruction", .holds = allocation_failed_after_destruction},
-    {"limit-changed-after-destruction", .holds = limit_changed_after_destruction},
 
     {"event-of-gone-queue", event_of_gone_queue, TOPIC_ACTIVITY,
      .phrase = ", with an event for a queue that is gone"},
@@ -425,6 +412,7 @@ static const struct circumstance {
     {"reclaim-overlapped", .onset = damage_reclaim_overlapped},
     {"binding-at-zero", .onset = damage_binding_at_zero},
     {"read-index-lags", .onset = damage_read_index_lags},
+    {"limit-changed-after-destruction", .onset = damage_limit_after_destruction},
     {"empty-grant", .onset = damage_empty_grant},
 };
 

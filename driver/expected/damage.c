@@ -61,6 +61,25 @@ uint32_t damage_reclaim_overlapped(const struct timeline *timeline)
     return line;
 }
 
+uint32_t damage_limit_after_destruction(const struct timeline *timeline)
+{
+    uint64_t line = NO_DAMAGE;
+    for (uint32_t agent = 0; agent < timeline->agent_count; agent++) {
+        uint64_t destruction = NO_DAMAGE;
+        for (size_t i = 0; i < timeline->queue_count; i++) {
+            if (timeline->queues[i].agent == agent && timeline->queues[i].destroyed_line)
+                destruction = smaller(destruction, timeline->queues[i].destroyed_line);
+        }
+        for (size_t i = 0; i < timeline->limit_count; i++) {
+            const struct timeline_limit *limit = &timeline->limits[i];
+            if (limit->agent == agent && !limit->status &&
+                (!limit->end_line || limit->end_line > destruction))
+                line = smaller(line, larger(limit->start_line, destruction));
+        }
+    }
+    return (uint32_t)line;
+}
+
 uint32_t damage_binding_at_zero(const struct timeline *timeline)
 {
     uint64_t line = NO_DAMAGE;

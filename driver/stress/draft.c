@@ -328,6 +328,8 @@ static bool try_idle_destruction(struct draft *draft, const struct place *place,
 /* Beside running kernels a new limit both reclaims scratch and makes the next grants use-once. */
 static bool may_change_limit(const struct draft *draft, const struct place *place)
 {
+    if (!draft->may_take_risks && draft->is_cautious)
+        return false;
     return (draft->may_take_risks && !draft->only_retains) ||
            (!place->nesting && lookahead_is_idle(&draft->lookahead));
 }
@@ -336,7 +338,7 @@ static bool try_step(struct draft *draft, const struct place *place, const struc
 {
     if (item->action == ACTION_SET_ASYNC_LIMIT && !may_change_limit(draft, place))
         return false;
-    if (item->action == ACTION_DESTROY_STREAM && draft->waits_to_destroy && !draft->may_take_risks)
+    if (item->action == ACTION_DESTROY_STREAM && draft->is_cautious && !draft->may_take_risks)
         return try_idle_destruction(draft, place, item);
     return try_item(draft, place, item);
 }

@@ -24,8 +24,8 @@ struct draft {
     bool may_take_risks;          /* that could end the process */
     bool may_exceed_wave_maximum; /* as a wave can that is wider than the GPU's own */
     bool only_retains;            /* no launch is to get use-once scratch */
-    bool waits_to_destroy;        /* a stream, until it may take risks */
-    uint64_t max_bound_bytes;     /* for one launch */
+    bool is_cautious; /* until it takes risks, it keeps its limit and destroys only idle streams */
+    uint64_t max_bound_bytes; /* for one launch */
 
     /* Of the program, each counted as often as it will be carried out. See work.h. */
     uint64_t work_left;

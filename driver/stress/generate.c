@@ -35,7 +35,7 @@ enum {
     LEFT_OUT_PERCENT = 40,
     OVER_WAVE_MAXIMUM_PERCENT = 15,
     ONLY_RETAINING_PERCENT = 20,
-    WAITS_TO_DESTROY_PERCENT = 60,
+    CAUTIOUS_PERCENT = 60,
     THREADS_PERCENT = 35,
     OPEN_END_PERCENT = 50,
     POISON_HEAP_PERCENT = 50,
@@ -75,7 +75,7 @@ static void leave_out_some_steps(struct draft *draft)
             draft->left_out |= UINT64_C(1) << row;
     draft->may_exceed_wave_maximum = draft_chance(draft, OVER_WAVE_MAXIMUM_PERCENT);
     draft->only_retains = draft_chance(draft, ONLY_RETAINING_PERCENT);
-    draft->waits_to_destroy = draft_chance(draft, WAITS_TO_DESTROY_PERCENT);
+    draft->is_cautious = draft_chance(draft, CAUTIOUS_PERCENT);
 }
 
 static void draw_rapid_steps(struct draft *draft)
