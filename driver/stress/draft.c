@@ -16,6 +16,9 @@
 enum {
     MAX_BODY_STEPS = 4,
     MAX_BLOCK_NESTING = 2,
+    HELD_RACE_PERCENT = 50,
+    RIVALS = 3,
+    PROBES = 3,
     DRAWS_PER_STEP = 20,
     /* Of this many launches, the one that makes the rarest situation is taken. */
     CANDIDATES = 4,
@@ -232,6 +235,11 @@ static void account_for(struct draft *draft, const struct place *place,
 static void add_steps(struct draft *draft, const struct place *place, uint64_t count);
 static bool try_step(struct draft *draft, const struct place *place, const struct menu_item *item);
 
+static bool try_one_of(struct draft *draft, const struct place *place, const struct menu_item *menu)
+{
+    return try_step(draft, place, menu_draw_item(menu, draft->pace, 0, &draft->generator->random));
+}
+
 static void add_closing_steps(struct draft *draft, const struct place *place)
 {
     const uint64_t work_left = draft->work_left;
@@ -259,8 +267,8 @@ static bool fill_repeat(struct draft *draft, const struct place *inside, struct 
 }
 
 /* Each step of the body is checked with the block around it, so one step makes the block valid. */
-static bool fill_block(struct draft *draft, const struct place *place, struct step *block,
-                       const struct plan_step *planned)
+static bool fill_block(struct draft *draft, const struct place *place, const struct menu_item *item,
+                       struct step *block, const struct plan_step *planned)
 {
     struct place inside = {&block->body, place->runs, place->nesting + 1,
                            block->action == ACTION_CAPTURE,
@@ -274,18 +282,20 @@ static bool fill_block(struct draft *draft, const struct place *place, struct st
     }
     if (block->action == ACTION_SPAWN)
         inside.runs *= planned->threads;
+    if (item->body)
+        return try_one_of(draft, &inside, item->body);
     if (block->action == ACTION_SPAWN && draft->pace == PACE_RAPID)
         return try_step(draft, &inside, &loop_item);
     add_steps(draft, &inside, count);
     return block->body.count > 0;
 }
 
-static bool try_block(struct draft *draft, const struct place *place, struct step *block,
-                      const struct plan_step *planned)
+static bool try_block(struct draft *draft, const struct place *place, const struct menu_item *item,
+                      struct step *block, const struct plan_step *planned)
 {
     const struct lookahead lookahead = draft->lookahead;
     const uint64_t work_left = draft->work_left, launches = draft->launches;
-    if (fill_block(draft, place, block, planned))
+    if (fill_block(draft, place, item, block, planned))
         return true;
     draft->lookahead = lookahead;
     draft->work_left = work_left;
@@ -303,7 +313,7 @@ static bool try_item(struct draft *draft, const struct place *place, const struc
     else
         menu_draw_arguments(item->offers, &draft->generator->random, &step->arguments);
     kept = kept && evaluate(draft, step, &planned) && is_affordable(draft, place, &planned) &&
-           (action_forms[step->action].has_body ? try_block(draft, place, step, &planned)
+           (action_forms[step->action].has_body ? try_block(draft, place, item, step, &planned)
                                                 : is_runnable(draft, NULL));
     if (kept)
         account_for(draft, place, &planned);
@@ -368,6 +378,20 @@ void draft_add_loop(struct draft *draft, bool in_threads)
 {
     const struct place top = top_of(draft);
     try_step(draft, &top, in_threads ? &threads_item : &loop_item);
+}
+
+void draft_add_race(struct draft *draft)
+{
+    const struct place top = top_of(draft);
+    if (draft_chance(draft, HELD_RACE_PERCENT))
+        try_step(draft, &top, &race_menu.held);
+    if (!try_step(draft, &top, &race_menu.racer))
+        return;
+    for (int i = 0; i < RIVALS; i++)
+        try_one_of(draft, &top, race_menu.rivals);
+    try_step(draft, &top, &join_item);
+    for (int i = 0; i < PROBES; i++)
+        try_step(draft, &top, &race_menu.probe);
 }
 
 void draft_close(struct draft *draft)

@@ -50,6 +50,8 @@ bool draft_take_settings(struct draft *draft);
 void draft_add_steps(struct draft *draft, uint64_t count);
 /* A loop of a few steps, in threads of its own or in the main one. */
 void draft_add_loop(struct draft *draft, bool in_threads);
+/* Steps that start together once. In a loop, the next round would mend what a race has broken. */
+void draft_add_race(struct draft *draft);
 /* Joins, frees and destroys, so that any other program can follow. */
 void draft_close(struct draft *draft);
 

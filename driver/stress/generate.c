@@ -16,6 +16,7 @@ enum {
     MIN_HEAVY_STEPS = 8,
     MAX_HEAVY_STEPS = 32,
     MAX_STEPS_BEFORE_LOOPS = 3,
+    MAX_RACES = 8,
     MAX_SPAWNS = 2,
     WORK_PER_HEAVY_PROGRAM = 1000000,
     WORK_PER_RAPID_PROGRAM = 600000,
@@ -36,6 +37,7 @@ enum {
     OVER_WAVE_MAXIMUM_PERCENT = 15,
     ONLY_RETAINING_PERCENT = 20,
     CAUTIOUS_PERCENT = 60,
+    RACES_PERCENT = 40,
     THREADS_PERCENT = 35,
     OPEN_END_PERCENT = 50,
     POISON_HEAP_PERCENT = 50,
@@ -88,6 +90,17 @@ static void draw_rapid_steps(struct draft *draft)
     draft_add_loop(draft, false);
 }
 
+static void draw_heavy_steps(struct draft *draft)
+{
+    struct generator *generator = draft->generator;
+    if (!draft->may_take_risks || !draft_chance(draft, RACES_PERCENT)) {
+        draft_add_steps(draft, draw_between(generator, MIN_HEAVY_STEPS, MAX_HEAVY_STEPS));
+        return;
+    }
+    for (uint64_t races = draw_between(generator, 1, MAX_RACES); races > 0; races--)
+        draft_add_race(draft);
+}
+
 static void draw_program(struct draft *draft, enum pace pace, bool closes)
 {
     struct generator *generator = draft->generator;
@@ -96,7 +109,7 @@ static void draw_program(struct draft *draft, enum pace pace, bool closes)
     draft->work_left = budget;
     draft->launches = draft->captured_work = 0;
     if (pace == PACE_HEAVY)
-        draft_add_steps(draft, draw_between(generator, MIN_HEAVY_STEPS, MAX_HEAVY_STEPS));
+        draw_heavy_steps(draft);
     else
         draw_rapid_steps(draft);
     if (closes)

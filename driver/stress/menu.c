@@ -66,6 +66,11 @@ static const struct offer cooperative_offers[] = {
     {0},
 };
 
+static const struct offer async_limit_offers[] = {
+    {"bytes", 100, "0|#64MiB|#8GiB|use-once-limit/2|pool/2"},
+    {0},
+};
+
 /* Only a bare queue takes these. */
 static const struct offer partial_group_offers[] = {
     {"frame", 100, "granule|largest-primary|smallest-use-once ||*2|/3"},
@@ -114,10 +119,7 @@ const struct menu_item search_menu[] = {
     {ACTION_FREE, {6, 1}, .offers = OFFERS({"buffer", 100, BUFFERS})},
     {ACTION_OVERALLOCATE, {8, 10}, .offers = NO_OFFERS, .is_optional = true},
     {ACTION_COPY, {2, 0}, .offers = OFFERS({"bytes", 100, "#5000|#2000KiB"})},
-    {ACTION_SET_ASYNC_LIMIT,
-     {14, 24},
-     .offers = OFFERS({"bytes", 100, "0|#64MiB|#8GiB|use-once-limit/2|pool/2"}),
-     .is_optional = true},
+    {ACTION_SET_ASYNC_LIMIT, {14, 24}, .offers = async_limit_offers, .is_optional = true},
     {ACTION_SET_STACK_LIMIT, {2, 0}, .offers = OFFERS({"bytes", 100, "4KiB|6KiB|16KiB|32KiB"})},
     {ACTION_CAPTURE, {3, 3}, .offers = OFFERS({"graph", 100, GRAPHS}), .is_optional = true},
     {ACTION_REPLAY,
@@ -144,6 +146,39 @@ const struct menu_item loop_item = {ACTION_REPEAT, {0}, .offers = OFFERS({"times
 const struct menu_item threads_item = {
     ACTION_SPAWN, {0}, .offers = OFFERS({"threads", 100, "1|#3"})};
 const struct menu_item join_item = {ACTION_JOIN, {0}, .offers = NO_OFFERS};
+
+static const struct menu_item racer_menu[] = {
+    {ACTION_SET_ASYNC_LIMIT, {3}, .offers = async_limit_offers},
+    {ACTION_OVERALLOCATE, {1}, .offers = NO_OFFERS},
+    {ACTION_LAUNCH, {1}, .offers = any_size_offers},
+    {0},
+};
+
+static const struct menu_item rival_menu[] = {
+    {ACTION_CREATE_STREAM,
+     {4},
+     .offers = OFFERS({"stream", 100, PASSING_STREAMS}, {"cus", 100, "cus"})},
+    {ACTION_CREATE_STREAM,
+     {2},
+     .offers = OFFERS({"stream", 100, PASSING_STREAMS}, {"frame", 100, "0"})},
+    {ACTION_DESTROY_STREAM, {2}, .offers = OFFERS({"stream", 100, PASSING_STREAMS})},
+    {ACTION_CYCLE_QUEUE, {1}, .offers = NO_OFFERS},
+    {ACTION_LAUNCH, {2}, .offers = any_size_offers},
+    {0},
+};
+
+#define SMALL_LAUNCH                                                                               \
+    {"frame", 100, "granule*#64|largest-primary/#8|largest-primary|smallest-use-once"},            \
+        {"touch", 100, "edges"}
+
+const struct race_menu race_menu = {
+    .held = {ACTION_LAUNCH, .offers = OFFERS(SMALL_LAUNCH, {"stream", 100, STREAMS},
+                                             {"wait", 100, "started"}, {"hold-ms", 100, "#25"})},
+    .racer = {ACTION_SPAWN, .offers = NO_OFFERS, .body = racer_menu},
+    .rivals = rival_menu,
+    .probe = {ACTION_LAUNCH,
+              .offers = OFFERS(SMALL_LAUNCH, {"stream", 100, PASSING_STREAMS "|" STREAMS})},
+};
 
 const struct menu_item closing_items[] = {
     {ACTION_FREE, {0}, .offers = OFFERS({"buffer", 100, "p"})},

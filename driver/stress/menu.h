@@ -28,7 +28,16 @@ struct menu_item {
     enum action action;
     unsigned weights[PACE_COUNT];
     const struct offer *offers;
-    bool is_optional; /* a case may do without it altogether */
+    bool is_optional;             /* a case may do without it altogether */
+    const struct menu_item *body; /* if not NULL, a block's one step is drawn from this list */
+};
+
+/* One step on a thread of its own, against a few on the main thread. */
+struct race_menu {
+    struct menu_item held; /* a kernel that runs meanwhile */
+    struct menu_item racer;
+    const struct menu_item *rivals;
+    struct menu_item probe; /* afterwards, to see what the race has left */
 };
 
 struct settings_menu {
@@ -38,6 +47,7 @@ struct settings_menu {
 extern const struct menu_item search_menu[];
 extern const struct menu_item soak_menu[];
 extern const struct menu_item loop_item, threads_item, join_item;
+extern const struct race_menu race_menu;
 /* Each takes away one thing that a program may have made. */
 extern const struct menu_item closing_items[];
 /* Each in turn makes a launch cheaper. */
