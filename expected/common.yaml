@@ -363,7 +363,7 @@ flakes:
     reason: A cooperative launch puts a barrier on the hardware queue that its idle stream gave up.
   - cases: [queues/cooperative*]
     symptom: crash-at-exit
-    when: cooperative-queue
+    when: cooperative-queue-retains
     reason: The cooperative queue returns its scratch to a cache that is already destroyed.
 
   # The register allocator's choices decide, and a vendor's clang of the same number may differ.

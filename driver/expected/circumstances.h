@@ -8,29 +8,14 @@
 
 #include "driver/base/document.h"
 #include "driver/base/words.h"
-#include "driver/model/policy.h"
-#include "driver/timeline/timeline.h"
+#include "driver/expected/scene.h"
 
 enum {
-    /* What HIP cuts a dynamic stack to, where it does. */
-    OLD_HIP_STACK_BYTES = 16384,
-    MAX_CIRCUMSTANCES = 64,
+    MAX_CIRCUMSTANCES = 64
 };
 
 /* A set of them. */
 typedef uint64_t circumstances;
-
-struct scene {
-    const struct timeline *timeline;
-    const struct scratch_rules *rules; /* of the GPU under test; NULL if it has none */
-    /* What one finding is about. Either may be NULL. */
-    const struct timeline_dispatch *dispatch;
-    const struct timeline_problem *problem;
-    uint32_t line; /* at which the record shows it */
-};
-
-/* The `line` of a finding that only the end of the record shows. */
-#define LINE_AT_END (UINT32_MAX - 1)
 
 /* The line from which each holds. */
 struct run_circumstances {
