@@ -384,12 +384,32 @@ static void a_refusal_that_was_outlived_excuses_nothing_later(void **state)
     assert_finds(script_judge(), SYMPTOM_ABORT);
 }
 
+static void abandon_behind_a_refusal(const char *keys)
+{
+    script_begin((struct script_setup){0});
+    const unsigned refused = script_submit((struct script_launch){.frame = 1 << 20});
+    const unsigned next = script_submit((struct script_launch){.frame = SMALL_FRAME, .keys = keys});
+    script_refuse(refused);
+    script_fact("abandoned", "'launch':%u", refused);
+    script_fact("abandoned", "'launch':%u", next);
+    script_finish();
+}
+
+static void a_launch_behind_a_refusal_is_owed_a_result_only_if_it_expects_a_path(void **state)
+{
+    abandon_behind_a_refusal(NULL);
+    assert_passes(script_judge());
+    abandon_behind_a_refusal("'expect':'primary',");
+    assert_finds(script_judge(), SYMPTOM_MISSING_EVIDENCE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_ends_of_an_operation_have_its_flags),
         cmocka_unit_test(a_request_ends_with_the_id_that_it_began_with),
         cmocka_unit_test(a_refusal_that_was_outlived_excuses_nothing_later),
+        cmocka_unit_test(a_launch_behind_a_refusal_is_owed_a_result_only_if_it_expects_a_path),
         cmocka_unit_test(each_way_of_dying_has_its_own_symptom),
         cmocka_unit_test(a_deadline_that_passes_is_a_hang),
         cmocka_unit_test(an_abort_after_a_stopped_queue_is_not_a_second_symptom),

@@ -317,6 +317,29 @@ static void scratch_is_in_the_memory_of_the_gpu(void **state)
     assert_contains(assert_finds(judged(), SYMPTOM_WRONG_POOL)->message, "host's memory");
 }
 
+static void unmap_beside_a_creation(bool has_ended)
+{
+    begin();
+    const unsigned launch = ask(1, USE_ONCE_FRAME);
+    block("mapped", HIGH, USE_ONCE_BYTES);
+    end_request(1, launch, HIGH, USE_ONCE_FRAME);
+    script_fact("activity", "'name':'initial-scratch','edge':'start'");
+    if (has_ended)
+        script_fact("activity", "'name':'initial-scratch','edge':'end'");
+    script_event(1, "free", "start", true);
+    block("unmapped", HIGH, USE_ONCE_BYTES);
+    script_event(1, "free", "end", true);
+    script_complete(launch);
+}
+
+static void a_queue_may_mark_blocks_before_it_exists(void **state)
+{
+    unmap_beside_a_creation(false);
+    assert_passes(judged());
+    unmap_beside_a_creation(true);
+    assert_finds(judged(), SYMPTOM_CACHE_MISSED);
+}
+
 static void the_cache_serves_what_it_can(void **state)
 {
     begin();
@@ -580,6 +603,7 @@ int main(void)
         cmocka_unit_test(a_queue_is_created_with_a_frame_in_every_slot),
         cmocka_unit_test(a_new_queue_is_owed_its_frame_if_all_scratch_is_retained),
         cmocka_unit_test(scratch_is_in_the_memory_of_the_gpu),
+        cmocka_unit_test(a_queue_may_mark_blocks_before_it_exists),
         cmocka_unit_test(the_cache_serves_what_it_can),
         cmocka_unit_test(a_shortage_trims_the_cache),
         cmocka_unit_test(a_refusal_comes_last),
