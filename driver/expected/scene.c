@@ -50,7 +50,8 @@ bool scene_queue_created_empty(const struct scene *scene)
     for (size_t i = 0; scene->dispatch && i < timeline->program_count; i++) {
         const struct timeline_program program = timeline_program(timeline, i);
         if (program.is_initial && program.queue == scene->dispatch->queue)
-            return !program.tmpring_size && scene->dispatch->alloc == TIMELINE_NONE;
+            return timeline->queues[program.queue].frame && !program.tmpring_size &&
+                   scene->dispatch->alloc == TIMELINE_NONE;
     }
     return false;
 }

@@ -249,6 +249,24 @@ static bool use_once_in_flight_elsewhere(const struct audit *audit, const struct
     return false;
 }
 
+/* Without events, any block that was mapped while the packet waited may have had a holder. */
+static void count_mapped_blocks(const struct timeline *timeline, uint32_t line,
+                                struct request *request)
+{
+    const uint32_t agent = timeline->queues[timeline->dispatches[request->dispatch].queue].agent;
+    for (size_t i = 0; i < timeline->block_count && timeline->blocks[i].line < line; i++) {
+        const struct timeline_block *block = &timeline->blocks[i];
+        const bool is_reserve =
+            request->rules->reserve_bytes && block->base == timeline->agents[agent].pool.base;
+        const bool was_gone = block->unmapped_line &&
+                              block->unmapped_line < timeline->dispatches[request->dispatch].line;
+        if (block->agent != agent || block->change != BLOCK_MAPPED || is_reserve || was_gone)
+            continue;
+        request->context.others_hold_most += block->bytes;
+        request->context.other_bindings++;
+    }
+}
+
 /* Without events, the queue's error is all there is to see of a refusal. */
 static void take_refusal(struct audit *audit, const struct timeline_problem *problem)
 {
@@ -267,6 +285,8 @@ static void take_refusal(struct audit *audit, const struct timeline_problem *pro
     request.limit =
         (struct limit_range){request.rules->use_once_limit, request.rules->use_once_limit};
     request.beside_use_once = use_once_in_flight_elsewhere(audit, &request, problem->line);
+    if (request.rules->events == EVENTS_NONE)
+        count_mapped_blocks(trial->timeline, problem->line, &request);
     request_check_refusal(trial, &request);
 }
 

@@ -340,6 +340,26 @@ static void a_queue_may_mark_blocks_before_it_exists(void **state)
     assert_finds(judged(), SYMPTOM_CACHE_MISSED);
 }
 
+static void refuse_most_of_the_pool_without_events(bool has_block)
+{
+    script_begin((struct script_setup){.version = ROCM_6_0});
+    script_fact("setting", "'name':'HSA_NO_SCRATCH_RECLAIM','value':'1'");
+    if (has_block)
+        block("mapped", HIGH, GIB);
+    script_submit((struct script_launch){.frame = 16384});
+    script_fact("queue-error", "'queue':1,'read_index':0,'status':%d",
+                QUEUE_STATUS_OUT_OF_RESOURCES);
+    script_fact("end", "'signal':6");
+}
+
+static void without_events_the_mapped_blocks_explain_a_refusal(void **state)
+{
+    refuse_most_of_the_pool_without_events(true);
+    assert_passes(script_judge());
+    refuse_most_of_the_pool_without_events(false);
+    assert_finds(script_judge(), SYMPTOM_UNEXPECTED_REFUSAL);
+}
+
 static void the_cache_serves_what_it_can(void **state)
 {
     begin();
@@ -604,6 +624,7 @@ int main(void)
         cmocka_unit_test(a_new_queue_is_owed_its_frame_if_all_scratch_is_retained),
         cmocka_unit_test(scratch_is_in_the_memory_of_the_gpu),
         cmocka_unit_test(a_queue_may_mark_blocks_before_it_exists),
+        cmocka_unit_test(without_events_the_mapped_blocks_explain_a_refusal),
         cmocka_unit_test(the_cache_serves_what_it_can),
         cmocka_unit_test(a_shortage_trims_the_cache),
         cmocka_unit_test(a_refusal_comes_last),
