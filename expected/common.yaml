@@ -130,7 +130,7 @@ known-failures:
   - cases: queues/created-without-reserve
     symptom: call-failed
     when: [queue-creation-failed, no-reserve]
-    reason: A private size given at queue creation becomes a request for zero bytes.
+    reason: &zero-bytes A private size given at queue creation becomes a request for zero bytes.
 
   - cases: paths/alternate-larger-group
     since: 6.1
@@ -262,6 +262,12 @@ flakes:
     symptom: crash
     when: limit-change-met-new-queue
     reason: A new queue moves the list of queues while a change of the limit is walking it.
+  - cases: reclaim/queue-creation-during-reclaim
+    since: 6.1
+    fixed-in: 7.14
+    symptom: crash
+    when: allocation-met-new-queue
+    reason: A new queue moves the list of queues while a failing allocation is walking it.
 
   - cases: reclaim/under-use-once-kernel
     since: 6.1
@@ -344,6 +350,27 @@ flakes:
     when: read-index-lags
     reason: *lagging
     issue: *lagging-fix
+
+  # Only generated cases meet these endings.
+  - cases: queues/created-without-reserve
+    symptom: call-failed
+    when: [queue-creation-failed, reserve-held]
+    reason: *zero-bytes
+  - cases: settings/unaligned-limit
+    since: 6.1
+    symptom: wrong-size
+    when: [unaligned-reserve, reduced-occupancy]
+    reason: *reserve
+
+  - cases: queues/destroy-while-asking
+    symptom: hang
+    when: destruction-met-packet
+    reason: A queue's destructor can overwrite the last word of its handler, and waits for ever.
+  - cases: [queues/destroy-after-completion, queues/destroy-in-flight]
+    hip: {fixed-in: 6.3}
+    symptom: crash
+    when: stream-just-destroyed
+    reason: HIP's completion handler reads from a stream that has been destroyed.
 
   - cases: queues/request-ids
     since: 6.1

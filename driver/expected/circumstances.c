@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "driver/expected/circumstances.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/fault.h"
@@ -92,12 +93,26 @@ static bool during_limit_change(const struct scene *scene)
     return open_limit_change(scene->timeline) != NULL;
 }
 
+static bool has_new_queue_since(const struct timeline *timeline, uint32_t line)
+{
+    return is_busy_with(timeline, ACTIVITY_QUEUE_CREATION) ||
+           (timeline->queue_count &&
+            timeline->queues[timeline->queue_count - 1].created_line > line);
+}
+
 static bool limit_change_met_new_queue(const struct scene *scene)
 {
+    const struct timeline_limit *limit = open_limit_change(scene->timeline);
+    return limit && has_new_queue_since(scene->timeline, limit->start_line);
+}
+
+static bool allocation_met_new_queue(const struct scene *scene)
+{
     const struct timeline *timeline = scene->timeline;
-    const struct timeline_limit *limit = open_limit_change(timeline);
-    for (size_t i = 0; limit && i < timeline->queue_count; i++) {
-        if (timeline->queues[i].created_line > limit->start_line)
+    for (size_t i = 0; i < timeline->process_count; i++) {
+        const struct timeline_process *process = &timeline->processes[i];
+        if (process->threads_busy_with[ACTIVITY_OVERALLOCATION] &&
+            has_new_queue_since(timeline, process->activity_lines[ACTIVITY_OVERALLOCATION]))
             return true;
     }
     return false;
@@ -111,6 +126,41 @@ static bool during_queue_creation(const struct scene *scene)
 static bool during_stream_destruction(const struct scene *scene)
 {
     return is_busy_with(scene->timeline, ACTIVITY_STREAM_DESTRUCTION);
+}
+
+static bool stream_just_destroyed(const struct scene *scene)
+{
+    const struct timeline *timeline = scene->timeline;
+    uint32_t settled = 0;
+    for (size_t i = 0; i < timeline->moment_count; i++)
+        settled = timeline->moments[i].kind == MOMENT_SETTLED ? timeline->moments[i].line : settled;
+    for (size_t i = 0; i < timeline->process_count; i++) {
+        if (timeline->processes[i].activity_lines[ACTIVITY_STREAM_DESTRUCTION] > settled)
+            return true;
+    }
+    return during_stream_destruction(scene);
+}
+
+/* The firmware can signal for such a packet while the queue's handler is being stopped. */
+static bool destruction_met_packet(const struct scene *scene)
+{
+    const struct timeline *timeline = scene->timeline;
+    if (during_request(scene) || during_free(scene) || during_reclaim(scene))
+        return false;
+    bool *is_unsettled = memory_zeroed(timeline->queue_count, sizeof *is_unsettled);
+    for (size_t i = 0; i < timeline->dispatch_count; i++) {
+        const struct timeline_dispatch *dispatch = &timeline->dispatches[i];
+        is_unsettled[dispatch->queue] |= dispatch->frame && !dispatch->settled;
+    }
+    bool found = false;
+    for (size_t i = 0; i < timeline->moment_count; i++) {
+        const struct timeline_moment moment = timeline->moments[i];
+        found |= moment.kind == MOMENT_QUEUE_CLOSING && is_unsettled[moment.item] &&
+                 !timeline->queues[moment.item].destroyed_line &&
+                 !timeline->queues[moment.item].closed_by_stranger;
+    }
+    free(is_unsettled);
+    return found;
 }
 
 static bool use_once_reclaimed(const struct scene *scene)
@@ -220,7 +270,23 @@ static bool reserve_exceeds_pool(const struct scene *scene)
 
 static bool no_reserve(const struct scene *scene)
 {
-    return scene->rules && !scene->rules->reserve_bytes;
+    return scene->rules && !sizing_usual_reserve(scene->rules);
+}
+
+/* A queue keeps the address of scratch that it has given up, but not its slots. */
+static bool reserve_held(const struct scene *scene)
+{
+    const struct timeline *timeline = scene->timeline;
+    bool *holds = memory_zeroed(timeline->queue_count, sizeof *holds);
+    for (size_t i = 0; i < timeline->program_count; i++) {
+        const struct timeline_program program = timeline_program(timeline, i);
+        const struct timeline_queue *queue = &timeline->queues[program.queue];
+        holds[program.queue] = program.tmpring_size && !queue->destroyed_line &&
+                               program.base == timeline->agents[queue->agent].pool.base;
+    }
+    const bool found = timeline->queue_count && memchr(holds, true, timeline->queue_count);
+    free(holds);
+    return found;
 }
 
 static bool pool_without_addresses(const struct scene *scene)
@@ -264,6 +330,9 @@ static const struct circumstance {
      .phrase = " after use-once scratch was reclaimed"},
     {"during-queue-creation", .holds = during_queue_creation},
     {"during-stream-destruction", .holds = during_stream_destruction},
+    {"allocation-met-new-queue", .holds = allocation_met_new_queue},
+    {"stream-just-destroyed", .holds = stream_just_destroyed},
+    {"destruction-met-packet", .holds = destruction_met_packet},
     {"handler-destroys-queue", .holds = handler_destroys_queue},
     {"during-cooperative-launch", during_cooperative_launch, TOPIC_ACTIVITY,
      .phrase = " during a cooperative launch"},
@@ -281,6 +350,7 @@ static const struct circumstance {
     {"reserve-exceeds-pool", reserve_exceeds_pool, TOPIC_CALL,
      .phrase = " (the reserve is larger than the pool)"},
     {"no-reserve", .holds = no_reserve},
+    {"reserve-held", .holds = reserve_held},
     {"pool-without-addresses", .holds = pool_without_addresses},
     {"zero-async-limit", .holds = zero_async_limit},
     {"queue-denied", .holds = queue_denied},

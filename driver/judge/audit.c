@@ -146,6 +146,12 @@ bool audit_describe_request(const struct audit *audit, uint32_t dispatch, struct
 
     /* Requests are answered one at a time, so during one the others can only lose scratch. */
     struct held_bytes before = queue->others_at_start;
+    const uint32_t alloc = timeline->dispatches[dispatch].alloc;
+    if (audit->seekers || (alloc != TIMELINE_NONE &&
+                           audit->latest_seeking_line > timeline->operations[alloc].start_line)) {
+        before.most += gpu->rules.pool_bytes;
+        before.bindings++;
+    }
     request->rules = &gpu->rules;
     request->limit = audit->gpus[timeline->queues[queue_index].agent].limit_in_request;
     request->kept = *queue->holdings.booked;
@@ -327,6 +333,13 @@ static void take_moment(struct audit *audit, struct timeline_moment moment)
         break;
     case MOMENT_QUEUE_DESTROYED:
         audit_queue_destroyed(audit, moment.item);
+        break;
+    case MOMENT_SEEKING_START:
+        audit->seekers++;
+        break;
+    case MOMENT_SEEKING_END:
+        audit->seekers--;
+        audit->latest_seeking_line = moment.line;
         break;
     case MOMENT_DISPATCH:
         audit->queues[timeline->dispatches[moment.item].queue].latest_dispatch = moment.item;

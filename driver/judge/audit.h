@@ -27,6 +27,9 @@ struct audit {
     struct held_scratch held;
     size_t next_reading; /* of memory */
     uint32_t latest_result_line;
+    /* Queues that are being created with a private size hold scratch before anything shows it. */
+    unsigned seekers;
+    uint32_t latest_seeking_line;
 };
 
 void audit_operation_start(struct audit *audit, uint32_t operation);

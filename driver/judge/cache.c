@@ -257,6 +257,19 @@ static void check_choice(const struct cache *cache, const struct timeline_operat
     }
 }
 
+/* A size that the pool has no room for never reaches the driver, which may see only reduced ones.
+ */
+static bool first_attempt_was_whole(const struct cache *cache,
+                                    const struct timeline_operation *request)
+{
+    if (!cache->rules || request->dispatch == TIMELINE_NONE)
+        return false;
+    const struct dispatch_shape shape =
+        timeline_dispatch_shape(&cache->trial->timeline->dispatches[request->dispatch]);
+    const struct scratch_demand demand = sizing_demand(cache->rules, &shape);
+    return sizing_is_whole(&demand, cache->attempts.first_bytes);
+}
+
 /* While use-once memory is mapped the runtime waits for it instead. A wrong count does so for ever.
  */
 static bool should_have_reduced(const struct cache *cache, const struct timeline_operation *request)
@@ -272,21 +285,9 @@ static bool should_have_reduced(const struct cache *cache, const struct timeline
     const struct timeline_dispatch *dispatch = &timeline->dispatches[request->dispatch];
     const uint64_t group_waves = divide_up(
         (uint64_t)dispatch->block[0] * dispatch->block[1] * dispatch->block[2], dispatch->wave);
-    return cache->attempts.refusals && cache->attempts.least_bytes == cache->attempts.first_bytes &&
+    return cache->attempts.refusals && first_attempt_was_whole(cache, request) &&
+           cache->attempts.least_bytes == cache->attempts.first_bytes &&
            request->slots / cache->rules->gpu.cus >= 2 * larger(group_waves, 1);
-}
-
-/* A size that the pool has no room for never reaches the driver, which may see only reduced ones.
- */
-static bool first_attempt_was_whole(const struct cache *cache,
-                                    const struct timeline_operation *request)
-{
-    if (!cache->rules || request->dispatch == TIMELINE_NONE)
-        return false;
-    const struct dispatch_shape shape =
-        timeline_dispatch_shape(&cache->trial->timeline->dispatches[request->dispatch]);
-    const struct scratch_demand demand = sizing_demand(cache->rules, &shape);
-    return sizing_is_whole(&demand, cache->attempts.first_bytes);
 }
 
 /* The request got less than a block of its own, so everything else must have been tried. */

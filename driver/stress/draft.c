@@ -88,6 +88,7 @@ static bool evaluate(const struct draft *draft, const struct step *step, struct 
     unsigned line = 0;
     return step_evaluate(step, &draft->lookahead.rules, planned, &line, &unused) &&
            !lookahead_may_starve(&draft->lookahead, planned) &&
+           (step->action != ACTION_PREEMPT || lookahead_has_queue(&draft->lookahead)) &&
            (!action_forms[step->action].disruptive ||
             (draft->may_take_risks && draft->program.processes == 1));
 }

@@ -124,6 +124,11 @@ static bool has_used_stream(const struct lookahead *lookahead, const char *name)
     return false;
 }
 
+bool lookahead_has_queue(const struct lookahead *lookahead)
+{
+    return has_used_stream(lookahead, PLAN_DEFAULT_STREAM) && !lookahead->has_threads;
+}
+
 bool lookahead_may_starve(const struct lookahead *lookahead, const struct plan_step *step)
 {
     if (!lookahead->filling_buffer[0])

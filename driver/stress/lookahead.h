@@ -41,6 +41,8 @@ struct launch_outlook lookahead_launch(struct lookahead *lookahead, const struct
 void lookahead_step(struct lookahead *lookahead, const struct plan_step *step);
 /* No thread or launch is under way. */
 bool lookahead_is_idle(const struct lookahead *lookahead);
+/* Whether a hardware queue is sure to exist. */
+bool lookahead_has_queue(const struct lookahead *lookahead);
 /* Whether the step needs memory for something other than scratch, or can take it from one that
  * does. */
 bool lookahead_may_starve(const struct lookahead *lookahead, const struct plan_step *step);

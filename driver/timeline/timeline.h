@@ -59,6 +59,7 @@ struct timeline_process {
     bool is_under_wsl;                          /* where scratch is not ROCr's to allocate */
     bool finished;                              /* the worker reached the end of its plan */
     uint32_t threads_busy_with[ACTIVITY_COUNT]; /* when the record ended */
+    uint32_t activity_lines[ACTIVITY_COUNT];    /* the last on which one began or ended */
     struct timeline_setting *settings;
     size_t setting_count;
 };

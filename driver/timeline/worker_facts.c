@@ -265,6 +265,7 @@ static void read_activity(struct reader *reader)
     if (is_end && !*threads)
         return;
     *threads = is_end ? *threads - 1 : *threads + 1;
+    reader->timeline->processes[process].activity_lines[activity] = reader->line;
     if (activity == ACTIVITY_INITIAL_SCRATCH)
         reader_add_moment(reader, is_end ? MOMENT_SEEKING_END : MOMENT_SEEKING_START, process);
 }
