@@ -269,6 +269,12 @@ flakes:
     when: allocation-met-new-queue
     reason: A new queue moves the list of queues while a failing allocation is walking it.
 
+  - cases: reclaim/queue-destruction-during-reclaim
+    since: 6.1
+    symptom: crash
+    when: walk-met-destruction
+    reason: A queue can be destroyed while a limit change or a failing allocation is about to use it.
+
   - cases: reclaim/under-use-once-kernel
     since: 6.1
     fixed-in: 6.4

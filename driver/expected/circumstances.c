@@ -118,6 +118,26 @@ static bool allocation_met_new_queue(const struct scene *scene)
     return false;
 }
 
+static bool walk_met_destruction(const struct scene *scene)
+{
+    const struct timeline *timeline = scene->timeline;
+    const struct timeline_limit *limit = open_limit_change(timeline);
+    uint64_t start = limit ? limit->start_line : UINT32_MAX;
+    for (size_t i = 0; i < timeline->process_count; i++) {
+        const struct timeline_process *process = &timeline->processes[i];
+        if (process->threads_busy_with[ACTIVITY_OVERALLOCATION])
+            start = smaller(start, process->activity_lines[ACTIVITY_OVERALLOCATION]);
+    }
+    for (size_t i = 0; start != UINT32_MAX && i < timeline->moment_count; i++) {
+        if (timeline->moments[i].kind != MOMENT_QUEUE_CLOSING)
+            continue;
+        const uint32_t destroyed = timeline->queues[timeline->moments[i].item].destroyed_line;
+        if (!destroyed || destroyed > start)
+            return true;
+    }
+    return false;
+}
+
 static bool during_queue_creation(const struct scene *scene)
 {
     return is_busy_with(scene->timeline, ACTIVITY_QUEUE_CREATION);
@@ -331,6 +351,7 @@ static const struct circumstance {
     {"during-queue-creation", .holds = during_queue_creation},
     {"during-stream-destruction", .holds = during_stream_destruction},
     {"allocation-met-new-queue", .holds = allocation_met_new_queue},
+    {"walk-met-destruction", .holds = walk_met_destruction},
     {"stream-just-destroyed", .holds = stream_just_destroyed},
     {"destruction-met-packet", .holds = destruction_met_packet},
     {"handler-destroys-queue", .holds = handler_destroys_queue},

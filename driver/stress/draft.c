@@ -137,6 +137,9 @@ static bool make_affordable(struct draft *draft, const struct place *place, stru
 {
     if (!evaluate(draft, step, planned))
         return false;
+    /* A boundary moves with the limit, and the shrinker may take away the step that set it. */
+    if (draft->lookahead.has_changed_limit && !planned->launch.kernel[0])
+        arguments_set(&step->arguments, "frame", "%" PRIu64, planned->launch.frame);
     if (needs_loading(draft, &planned->launch) && !may_load_a_frame(draft)) {
         use_a_loaded_frame(draft, step);
         if (!evaluate(draft, step, planned))

@@ -79,6 +79,7 @@ void lookahead_step(struct lookahead *lookahead, const struct plan_step *step)
         break;
     case ACTION_SET_ASYNC_LIMIT:
         lookahead->rules.use_once_limit = step->bytes;
+        lookahead->has_changed_limit = true;
         reclaim_above(lookahead, step->bytes, DISTURBANCE_LIMIT_CHANGED);
         break;
     case ACTION_OVERALLOCATE:

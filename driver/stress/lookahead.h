@@ -27,6 +27,7 @@ struct lookahead {
     enum disturbance disturbance;
     char filling_buffer[PLAN_NAME_BYTES]; /* while memory is filled */
     bool has_threads;
+    bool has_changed_limit;
 };
 
 struct launch_outlook {
