@@ -81,6 +81,7 @@ static const struct {
     [SYMPTOM_LOCK_NOT_HELD] = {"lock-not-held", LAYER_POLICY},
     [SYMPTOM_WRONG_SEARCH] = {"wrong-search", LAYER_POLICY},
     [SYMPTOM_QUEUE_NOT_STOPPED] = {"queue-not-stopped", LAYER_INVARIANT},
+    [SYMPTOM_RESTARTED_EARLY] = {"restarted-early", LAYER_INVARIANT},
 
     [SYMPTOM_COPY_CORRUPTED] = {"copy-corrupted", LAYER_DATA},
     [SYMPTOM_FREE_MEMORY_OVERSTATED] = {"free-memory-overstated", LAYER_INVARIANT},

@@ -89,6 +89,7 @@ enum symptom {
     SYMPTOM_LOCK_NOT_HELD,
     SYMPTOM_WRONG_SEARCH,
     SYMPTOM_QUEUE_NOT_STOPPED,
+    SYMPTOM_RESTARTED_EARLY,
 
     /* The worker finds these, and writes them into the record. */
     SYMPTOM_COPY_CORRUPTED,

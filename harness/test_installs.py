@@ -57,7 +57,7 @@ def activated(folder: Path) -> dict[str, str]:
 
 
 def assert_passed_under(prefix: Path, runs: list[dict]) -> None:
-    runs = [run for run in runs if not run["case"].startswith("reclaim/")]
+    runs = [run for run in runs if run["status"] != "skip"]
     assert {run["status"] for run in runs} == {"pass"}
     loaded = [Path(run["runtime"][name]["path"]) for run in runs for name in ("hsa", "hip")]
     assert all(path.is_relative_to(prefix) for path in loaded)

@@ -85,9 +85,10 @@ def test_the_quick_tier_suits_a_gpu_far_smaller_than_any_profile(
     twelve_cus = "rx7900xtx:simd_count=24:array_count=2:cu_per_simd_array=6:vram_bytes=2GiB"
     runs = scratchcheck.run("--sim", twelve_cus).runs
     assert {run["device"]["cus"] for run in runs} == {12}
-    # The chip has no async reclaim.
+    # The chip has no async reclaim, and the release has the bug that the last case would meet.
     others = {run["case"]: run["status"] for run in runs if run["status"] != "pass"}
-    assert others == {run["case"]: "skip" for run in runs if run["case"].startswith("reclaim/")}
+    skipped = ("reclaim/", "queues/lagging-round-the-ring")
+    assert others == {run["case"]: "skip" for run in runs if run["case"].startswith(skipped)}
 
 
 def test_a_gpu_with_too_little_memory_is_not_blamed_on_the_runtime(

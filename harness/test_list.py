@@ -48,7 +48,7 @@ def test_selectors(scratchcheck: Scratchcheck) -> None:
         ("presure", "did you mean 'pressure'?"),
         ("paths/displace.yaml", "did you mean 'paths/displace'?"),
         ("missing.yaml", "missing.yaml: No such file"),
-        ("settings", "has no case in the quick tier"),
+        ("churn", "has no case in the quick tier"),
     ],
 )
 def test_a_selector_that_gives_nothing_is_an_error(

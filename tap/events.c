@@ -121,6 +121,11 @@ static void record_event(hsa_amd_tool_event_t event)
 static hsa_status_t on_event(hsa_amd_tool_event_t event)
 {
     const int saved_errno = errno;
+    const unsigned kind = event.none->kind - HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_START;
+    /* A request's END is under its lock, and what another thread does meanwhile must come first. */
+    const bool delays_first = event.none->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_END;
+    if (delays_first)
+        delay_at(DELAY_EVENT + kind);
     programs_follow_event(event);
     record_event(event);
     if (event.none->kind == HSA_AMD_TOOL_EVENT_SCRATCH_FREE_START)
@@ -132,8 +137,8 @@ static hsa_status_t on_event(hsa_amd_tool_event_t event)
     begun[TAP_REQUEST] += event.none->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_START;
     begun[TAP_RECLAIM] += event.none->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ASYNC_RECLAIM_START;
     errno = saved_errno;
-    const unsigned kind = event.none->kind - HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_START;
-    delay_at(DELAY_EVENT + kind);
+    if (!delays_first)
+        delay_at(DELAY_EVENT + kind);
     return chained[kind] ? chained[kind](event) : HSA_STATUS_SUCCESS;
 }
 

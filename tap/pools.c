@@ -27,12 +27,13 @@ enum {
 struct pool {
     hsa_agent_t agent; /* 0 until the pool is in the record */
     uint32_t gpu_id, ordinal;
-    uint64_t base, bytes;  /* 0 until the runtime has made it */
-    uint64_t aperture;     /* of private memory, by the driver; 0 if it was not asked */
-    bool is_unknown;       /* it has no addresses, or the process's mappings cannot be read */
-    uint64_t mapped_bytes; /* in its blocks */
-    uint64_t other_bytes;  /* that the process has allocated on this GPU besides */
-    atomic_uint changers;  /* threads that are mapping or unmapping a block */
+    uint64_t base, bytes;    /* 0 until the runtime has made it */
+    uint64_t aperture;       /* of private memory, by the driver; 0 if it was not asked */
+    bool is_unknown;         /* it has no addresses, or the process's mappings cannot be read */
+    uint64_t mapped_bytes;   /* in its blocks */
+    uint64_t stranded_bytes; /* in blocks that are allocated, and not mapped yet */
+    uint64_t other_bytes;    /* that the process has allocated on this GPU besides */
+    atomic_uint changers;    /* threads that are mapping or unmapping a block */
 };
 
 /* Memory that the driver has allocated. */
@@ -40,6 +41,7 @@ struct allocation {
     uint64_t handle, base, bytes;
     struct pool *pool;
     bool is_block, is_mapped, is_on_host;
+    bool is_detached; /* the driver has unmapped it, and has yet to free it */
 };
 
 /* Guards the allocations, and the pools' byte counts. It is never held across a call. */
@@ -167,6 +169,8 @@ static void record_block(const struct allocation *block, const char *change)
         fact_flag(&fact, "requested", true);
     else if (!block->is_mapped)
         pools_add_available(&fact);
+    if (block->is_mapped && !block->is_detached)
+        fact_flag(&fact, "still_mapped", true);
     if (met_other_changer)
         fact_flag(&fact, "concurrent", true);
     record_write(record_from_environment(), &fact);
@@ -175,6 +179,7 @@ static void record_block(const struct allocation *block, const char *change)
 /* The driver's first call for a change, with a delay in which another thread could begin one. */
 static int begin_change(const struct call *call, struct pool *pool, enum delay_point point)
 {
+    programs_note_call();
     met_other_changer = pool->changers++ > 0;
     delay_at(point);
     const int result = pass_on(call);
@@ -206,7 +211,9 @@ static void remember(const struct allocation *allocation)
     struct allocation **entry = (struct allocation **)tsearch(copy, &allocations, compare_handles);
     if (!entry || *entry != copy)
         free(copy);
-    else if (!allocation->is_block)
+    else if (allocation->is_block)
+        allocation->pool->stranded_bytes += allocation->bytes;
+    else
         allocation->pool->other_bytes += allocation->bytes;
     pthread_mutex_unlock(&lock);
 }
@@ -257,10 +264,22 @@ static int map(const struct call *call)
     if (kept && result == 0) {
         kept->is_mapped = true;
         block.pool->mapped_bytes += block.bytes;
+        block.pool->stranded_bytes -= block.bytes;
     }
     pthread_mutex_unlock(&lock);
     record_block(&block, result == 0 ? "mapped" : "refused");
     return result;
+}
+
+static int unmap(const struct call *call)
+{
+    const struct kfd_ioctl_unmap_memory_from_gpu_args *arguments = call->arguments;
+    pthread_mutex_lock(&lock);
+    struct allocation *kept = find_locked(arguments->handle);
+    if (kept)
+        kept->is_detached = true;
+    pthread_mutex_unlock(&lock);
+    return pass_on(call);
 }
 
 /* It is forgotten first, since another thread can be given the handle as soon as it is free. */
@@ -273,6 +292,7 @@ static int release(const struct call *call)
     if (kept) {
         tdelete(kept, &allocations, compare_handles);
         kept->pool->mapped_bytes -= kept->is_mapped ? kept->bytes : 0;
+        kept->pool->stranded_bytes -= kept->is_block && !kept->is_mapped ? kept->bytes : 0;
         kept->pool->other_bytes -= kept->is_block ? 0 : kept->bytes;
     }
     pthread_mutex_unlock(&lock);
@@ -323,6 +343,12 @@ static int destroy_queue(const struct call *call)
     return pass_on(call);
 }
 
+static int set_event(const struct call *call)
+{
+    programs_note_call();
+    return pass_on(call);
+}
+
 static const struct {
     unsigned long request;
     int (*watch)(const struct call *call);
@@ -330,9 +356,11 @@ static const struct {
     {AMDKFD_IOC_SET_SCRATCH_BACKING_VA, set_backing},
     {AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, allocate},
     {AMDKFD_IOC_MAP_MEMORY_TO_GPU, map},
+    {AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU, unmap},
     {AMDKFD_IOC_FREE_MEMORY_OF_GPU, release},
     {KFD_AVAILABLE_MEMORY, ask_available},
     {AMDKFD_IOC_GET_PROCESS_APERTURES_NEW, ask_apertures},
+    {AMDKFD_IOC_SET_EVENT, set_event},
     {AMDKFD_IOC_CREATE_QUEUE, create_queue},
     {AMDKFD_IOC_UPDATE_QUEUE, update_queue},
     {AMDKFD_IOC_DESTROY_QUEUE, destroy_queue},
@@ -394,6 +422,8 @@ static void record_census(const struct pool *pool)
         pools_add_available(&fact);
         pthread_mutex_lock(&lock);
         fact_number(&fact, "other_bytes", pool->other_bytes);
+        if (pool->stranded_bytes)
+            fact_number(&fact, "stranded_bytes", pool->stranded_bytes);
         pthread_mutex_unlock(&lock);
     }
     record_write(record_from_environment(), &fact);

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "tap/programs.h"
 
+#include <hsa/amd_hsa_signal.h>
+#include <string.h>
+
 #include "common/queue_tail.h"
 #include "tap/packets.h"
 #include "tap/pools.h"
@@ -17,12 +20,59 @@ static _Thread_local struct {
 } request;
 static _Atomic uint64_t recorded_count;
 
+/* What the firmware goes by once its queue is restarted. */
+struct offer {
+    uint64_t base, cutoff, tmpring_size, lane_bytes, records, is_use_once;
+};
+
+/* The queue whose request or return the calling thread is answering. */
+static _Thread_local struct answer {
+    const struct queue *queue;
+    bool is_return;
+    bool has_restarted;
+    struct offer at_restart;
+} answer;
+
 /* Another thread of the runtime may be storing. The judge knows when, and passes over those. */
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 
 static bool has_version_2(const struct queue *queue)
 {
     return LOAD(queue->shared->caps) & QUEUE_HAS_VERSION_2;
+}
+
+static struct offer offer_of(const struct queue *queue)
+{
+    const amd_queue_t *shared = queue->shared;
+    return (struct offer){
+        .base = LOAD(shared->scratch_backing_memory_location),
+        .cutoff = has_version_2(queue) ? LOAD(queue_tail(shared)->use_index) : 0,
+        .tmpring_size = LOAD(shared->compute_tmpring_size),
+        .lane_bytes = LOAD(shared->scratch_wave64_lane_byte_size),
+        .records = LOAD(shared->scratch_resource_descriptor[2]),
+        .is_use_once = queue_has_use_once_scratch(queue),
+    };
+}
+
+/* After a return, the firmware waits for the use-once bit as well as for the signal. */
+void programs_note_call(void)
+{
+    const struct queue *queue = answer.queue;
+    if (!queue || answer.has_restarted)
+        return;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a signal's handle is its address */
+    const amd_signal_t *signal = (const void *)queue->shared->queue_inactive_signal.handle;
+    answer.at_restart = offer_of(queue);
+    answer.has_restarted =
+        LOAD(signal->value) == 0 && !(answer.is_return && answer.at_restart.is_use_once);
+}
+
+static bool was_restarted_early(const struct queue *queue)
+{
+    if (!answer.has_restarted)
+        return false;
+    const struct offer now = offer_of(queue);
+    return memcmp(&now, &answer.at_restart, sizeof now) != 0;
 }
 
 static void begin_program(const struct queue *queue, struct fact *fact)
@@ -43,6 +93,8 @@ static void begin_program(const struct queue *queue, struct fact *fact)
     fact_number(fact, "group_aperture", shared->group_segment_aperture_base_hi);
     if (!(LOAD(shared->queue_properties) & AMD_QUEUE_PROPERTIES_IS_PTR64))
         fact_flag(fact, "narrow_pointers", true);
+    if (queue == answer.queue && was_restarted_early(queue))
+        fact_flag(fact, "restarted_early", true);
     if (has_version_2(queue)) {
         const uint64_t cutoff = LOAD(queue_tail(shared)->use_index);
         fact_flag(fact, "has_cutoff", true);
@@ -87,11 +139,24 @@ static void record_answer(const struct queue *queue)
     record_write(record_from_environment(), &fact);
 }
 
+static void follow_return(const hsa_amd_event_scratch_free_start_t *event)
+{
+    const struct queue *queue = queue_find(event->queue);
+    const bool starts = event->kind == HSA_AMD_TOOL_EVENT_SCRATCH_FREE_START;
+    if (!starts && queue && queue == answer.queue && was_restarted_early(queue))
+        record_program(queue);
+    answer =
+        (struct answer){starts && queue && !queue->intercepted ? queue : NULL, .is_return = true};
+}
+
 void programs_follow_event(hsa_amd_tool_event_t event)
 {
     const hsa_amd_event_scratch_free_start_t *common = event.scratch_free_start;
-    if (common->flags & HSA_AMD_EVENT_SCRATCH_ALLOC_FLAG_ALT)
+    if (common->flags & HSA_AMD_EVENT_SCRATCH_ALLOC_FLAG_ALT) {
+        if (common->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_END)
+            answer.queue = NULL;
         return;
+    }
     if (common->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ASYNC_RECLAIM_START) {
         being_reclaimed = common->queue;
     } else if (common->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ASYNC_RECLAIM_END) {
@@ -103,10 +168,14 @@ void programs_follow_event(hsa_amd_tool_event_t event)
             return;
         if (common->kind == HSA_AMD_TOOL_EVENT_SCRATCH_ALLOC_END) {
             record_answer(queue);
+            answer.queue = NULL;
             return;
         }
+        answer = (struct answer){.queue = queue};
         request.index = event.scratch_alloc_start->dispatch_id;
         request.header = packets_waiting_header(queue, request.index);
+    } else if (common->flags & HSA_AMD_EVENT_SCRATCH_ALLOC_FLAG_USE_ONCE) {
+        follow_return(common);
     }
 }
 

@@ -8,6 +8,7 @@
 
 #include "driver/base/memory.h"
 #include "worker/facts.h"
+#include "worker/settle.h"
 #include "worker/wait.h"
 
 /* The barrier bit makes packets complete in order, and each takes one off the signal. */
@@ -44,8 +45,13 @@ struct bare_queue *bare_queue_create(const struct gpu *gpu, uint32_t private_byt
     facts_activity_start(ACTIVITY_QUEUE_CREATION);
     if (private_bytes)
         facts_activity_start(ACTIVITY_INITIAL_SCRATCH);
-    REQUIRE_HSA(hsa_queue_create, agent, packets, HSA_QUEUE_TYPE_MULTI, note_stop, queue,
-                private_bytes, UINT32_MAX, &queue->handle);
+    const hsa_status_t status =
+        hsa.hsa_queue_create(agent, packets, HSA_QUEUE_TYPE_MULTI, note_stop, queue, private_bytes,
+                             UINT32_MAX, &queue->handle);
+    /* A failure ends the worker, so this is the last chance to see what it left behind. */
+    if (status != HSA_STATUS_SUCCESS)
+        settle_take_census();
+    require_hsa("hsa_queue_create", status);
     if (private_bytes)
         facts_activity_end(ACTIVITY_INITIAL_SCRATCH);
     facts_activity_end(ACTIVITY_QUEUE_CREATION);

@@ -1,8 +1,7 @@
 about: Frames, groups and grids that do not divide evenly are rounded up, as far as the largest frame.
 tier: quick
-# Switches that are set and off, and more queues than the pool is ever sized for.
-env: {HSA_NO_SCRATCH_RECLAIM: 0, HSA_ENABLE_SCRATCH_ASYNC_RECLAIM: 1, HSA_MAX_QUEUES: 200,
-      HSA_SCRATCH_MEM: 255, HSA_ENABLE_SCRATCH_ALT: 0}
+# The first two say what holds anyway.
+env: {HSA_NO_SCRATCH_RECLAIM: 0, HSA_ENABLE_SCRATCH_ASYNC_RECLAIM: 1, HSA_ENABLE_SCRATCH_ALT: 0}
 limits: {use-once: slots*16384}
 steps:
   - create-stream: {stream: a, frame: 0}
@@ -18,10 +17,12 @@ steps:
   - {launch: *once, grid: engines*3, block: 100, expect: use-once}
   - {launch: *once, grid: engines*2-1, block: 257, expect: use-once}
   - {launch: *once, block: 1024, expect: use-once}
+  - {launch: *once, grid: engines*9, expect: use-once}
+  - {launch: *once, grid: engines*13, expect: use-once}
   - {launch: *once, grid: cus-1, expect: use-once}
   - {launch: *once, grid: cus, expect: use-once}
   - {launch: *once, grid: cus*3+5, expect: use-once}
-  - {launch: *once, grid: all-slots+1, block: 1024, expect: use-once}
+  - {launch: *once, grid: all-slots+1, block: 256, expect: use-once}
   - {launch: *once, grid: [3, 2, 4], block: [5, 5, 3], expect: use-once}
   - {launch: *once, grid: [5, 4, 3], block: [6, 5, 4], last-block: [1, 1, 1], expect: use-once}
   - {launch: *once, grid: engine-minimum+1, last-block: 1, expect: use-once}

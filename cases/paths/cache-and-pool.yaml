@@ -24,6 +24,8 @@ steps:
   - {launch: &once {grid: all-slots/8, touch: edges}, frame: pool-frame*4/16, stream: d}
   - {launch: *once, frame: pool-frame*5/16, stream: d, expect: use-once}
   - {launch: *once, frame: pool-frame*6/16, stream: d, expect: use-once}
+  # Past two blocks of its size that are in use.
+  - {launch: *once, frame: pool-frame*4/16, stream: d, expect: use-once}
   # The smallest that fits; and then a retained request of the size of a use-once block.
   - {launch: *once, frame: pool-frame*2/16, stream: c, expect: use-once}
   - launch: {frame: pool-frame*2/64, stream: d}
@@ -46,8 +48,19 @@ steps:
   # What was in use then is unmapped when it comes back, in whichever way.
   - destroy-stream: a
   - {launch: *once, frame: pool-frame*2/16, stream: b, expect: use-once}
+  # The trim leaves a gap above the held block, and a large enough one only below it.
+  - {launch: *once, frame: pool-frame*4/16, stream: b, expect: use-once}
+  - {launch: *once, frame: pool-frame*10/16, stream: b, expect: use-once}
+  - {launch: *once, frame: pool-frame*44/16, stream: b, expect: use-once}
+  - launch: *once
+    frame: pool-frame*10/16
+    stream: b
+    steps:
+      - {launch: *once, frame: pool-frame*72/16, stream: e, expect: use-once}
   - {launch: *once, frame: pool-frame*112/16, stream: c}
   - launch: {frame: pool-frame*4/64, stream: b}
-  - {launch: *once, block: 256, frame: pool-frame*126/16, stream: c}
+  # No use-once scratch is left to wait for.
+  - launch: {frame: pool-frame*9/4, grid: all-slots/2, block: 256, touch: edges, stream: c}
+    expect: reduced
   # Room that use-once scratch has given up can be retained.
   - launch: {frame: pool-frame*3/64, stream: d}

@@ -1,7 +1,8 @@
 about: A pool that runs short gives up its cache, lowers occupancy, and loses none of its room.
 tier: quick
-# A small pool fills without filling the GPU.
-env: {HSA_SCRATCH_MEM: 16, HSA_ENABLE_SCRATCH_ALT: 0, HSA_NO_SCRATCH_THREAD_LIMITER: 0}
+# A small pool fills without filling the GPU. A queue's part of it is rounded, and 128 queues count.
+env: {HSA_SCRATCH_MEM: 17, HSA_MAX_QUEUES: 200, HSA_ENABLE_SCRATCH_ALT: 0,
+      HSA_NO_SCRATCH_THREAD_LIMITER: 0}
 limits: {use-once: pool/16}
 steps:
   - create-stream: {stream: a, frame: 0}

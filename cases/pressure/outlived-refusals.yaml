@@ -15,5 +15,5 @@ steps:
   - destroy-stream: a
   - destroy-stream: b
   - {launch: {frame: 64, grid: cus, stream: c}, expect: reused}
-  - cycle-queue: {frame: 64}
+  - cycle-queue: {frame: 131056}
   - {launch: {frame: smallest-use-once, grid: 2, touch: edges, stream: c}, expect: use-once}

@@ -8,7 +8,8 @@ steps:
   - create-stream: {stream: a, frame: 0}
   - create-stream: {stream: b, frame: 0}
   - create-stream: {stream: c, frame: 0}
-  # Leaves a block in the cache, which has to go first.
+  # These leave blocks in the cache, which have to go first.
+  - cycle-queue: {frame: 6}
   - create-stream: {stream: sized, frame: 128}
   - {launch: {frame: 128, grid: cus, stream: sized}, expect: reused}
   - destroy-stream: sized

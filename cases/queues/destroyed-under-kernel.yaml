@@ -1,5 +1,6 @@
 about: A queue that is destroyed under its kernel gives back its scratch once the kernel has stopped.
 disruptive: true
+poison-heap: true
 steps:
   - create-stream: {stream: bare, frame: 0}
   - launch: {frame: 64, grid: engines, stream: bare}

@@ -166,6 +166,11 @@ static void take_program(const struct estate *estate, const struct timeline_prog
         return;
     }
     const struct timeline_operation *operation = &estate->timeline->operations[program->operation];
+    if (program->restarted_early)
+        trial_find(estate->trial, SYMPTOM_RESTARTED_EARLY,
+                   trial_launch_of_dispatch(estate->trial, operation->dispatch),
+                   "the runtime restarted queue %u before it had finished with its scratch fields",
+                   estate->timeline->queues[program->queue].id);
     if (operation->kind == OPERATION_ALLOC && operation->end_line && !operation->alternate)
         take_grant(estate, program, operation);
 }

@@ -123,6 +123,10 @@ static enum block_kind kind_mapped(struct cache *cache, const struct timeline_bl
             trial_find(cache->trial, SYMPTOM_WRONG_POOL, NO_LAUNCH,
                        "a reserve of %s was made, though only %s was free",
                        size_format(wanted).text, size_format(change->driver_free_bytes).text);
+        else if (has_events && cache->agent->pool.bytes && !cache->count &&
+                 change->base != cache->agent->pool.base)
+            trial_find(cache->trial, SYMPTOM_WRONG_POOL, NO_LAUNCH,
+                       "the reserve is not at the start of the pool");
         return BLOCK_RESERVE;
     }
     if (!has_events)
@@ -190,6 +194,10 @@ void cache_take_change(struct cache *cache, const struct timeline_block *change)
         trial_find(cache->trial, SYMPTOM_LOCK_NOT_HELD, NO_LAUNCH,
                    "two threads changed the scratch pool at once");
     if (change->change == BLOCK_UNMAPPED) {
+        if (change->still_mapped)
+            trial_find(cache->trial, SYMPTOM_SCRATCH_LEAKED, NO_LAUNCH,
+                       "a block of %s was freed while it was mapped, which the driver refuses",
+                       size_format(change->bytes).text);
         cache->attempts.has_unmapped |= change->requested;
         remove_block(cache, change);
         return;
@@ -362,6 +370,12 @@ void cache_check_emptied(const struct cache *cache)
             trial_find(cache->trial, SYMPTOM_CACHE_NOT_TRIMMED, NO_LAUNCH,
                        "an allocation failed, yet an idle block of %s stayed in the cache",
                        size_format(block->bytes).text);
+        /* A queue that was created with a frame may hold a block that it does not count. */
+        else if (block->holder != TIMELINE_NONE && cache->rules->async_reclaim &&
+                 !cache->trial->timeline->queues[block->holder].frame)
+            trial_find(cache->trial, SYMPTOM_MISSING_RECLAIM, NO_LAUNCH,
+                       "an allocation failed, yet queue %u kept its scratch",
+                       cache->trial->timeline->queues[block->holder].id);
     }
 }
 
@@ -391,6 +405,10 @@ void cache_check_census(const struct cache *cache, const struct timeline_census 
         idle += is_idle && block->kind != BLOCK_RESERVE ? block->bytes : 0;
         lent += !is_idle && block->kind == BLOCK_RESERVE ? block->bytes : 0;
     }
+    if (census->stranded_bytes)
+        trial_find(cache->trial, SYMPTOM_SCRATCH_LEAKED, NO_LAUNCH,
+                   "%s of scratch that could not be mapped was never freed",
+                   size_format(census->stranded_bytes).text);
     const uint64_t rounding = cache->count * PAGE_BYTES;
     const uint64_t most =
         saturating_add(census->driver_free_bytes, saturating_subtract(idle, lent));

@@ -64,7 +64,10 @@ static void take_suspension(struct watch *watch, const struct timeline_suspensio
     }
     queue->was_resumed = was_suspended;
     queue->last_used = suspension->last_used;
-    if (suspension->cutoff < suspension->last_used)
+    if (was_suspended && !queue->lacks_lock && suspension->cutoff == NO_CUTOFF)
+        trial_find(watch->trial, SYMPTOM_RECLAIM_WITHOUT_SUSPEND, NO_LAUNCH,
+                   "a reclaim resumed queue %u before it had set the cutoff", id);
+    else if (suspension->cutoff < suspension->last_used)
         finding_compare(trial_find(watch->trial, SYMPTOM_WRONG_CUTOFF, NO_LAUNCH,
                                    "a reclaim's cutoff on queue %u is before the last packet that "
                                    "used the scratch on any XCC",
@@ -82,6 +85,12 @@ static void take_program(struct watch *watch, const struct timeline_program *pro
         trial_find(watch->trial, SYMPTOM_WRONG_CUTOFF, NO_LAUNCH,
                    "queue %u was created with its scratch cut off after packet %" PRIu64, id,
                    program->cutoff);
+    else if (program->is_initial && program->has_cutoff && watch->trial->has_rules &&
+             !watch->trial->rules.async_reclaim &&
+             timeline->agents[timeline->queues[program->queue].agent].ordinal ==
+                 timeline->header.agent)
+        trial_find(watch->trial, SYMPTOM_UNEXPECTED_RECLAIM, NO_LAUNCH,
+                   "queue %u tells the firmware of async reclaim, which the GPU does not have", id);
     if (program->operation == TIMELINE_NONE || !program->has_cutoff)
         return;
     const struct timeline_operation *operation = &watch->operations[program->operation];

@@ -30,8 +30,9 @@ struct timeline_block {
     uint64_t base, bytes;
     uint64_t driver_free_bytes; /* as the runtime was last told, outside requests; 0 if unknown */
     bool on_host;               /* the driver was asked for system memory */
-    bool requested;  /* it is for a request, though that may be in an earlier part of a soak */
-    bool concurrent; /* another thread was changing the pool too */
+    bool requested;    /* it is for a request, though that may be in an earlier part of a soak */
+    bool still_mapped; /* it was freed with no unmapping before */
+    bool concurrent;   /* another thread was changing the pool too */
 };
 
 /* A queue's scratch fields: at the end of an operation, at its creation, or for a census. */
@@ -43,9 +44,10 @@ struct timeline_program {
     uint32_t header_before, header; /* of the packet that asked; 0 once the firmware has taken it */
     uint32_t cus, waves_per_cu;     /* of an initial one; 0 if unknown */
     bool has_narrow_pointers;
-    bool is_cut_off; /* later packets may not use its scratch */
-    bool is_initial; /* the queue has just been created */
-    bool has_cutoff; /* it is reclaimed by version 2 of the protocol */
+    bool restarted_early; /* these fields changed after the firmware was let go */
+    bool is_cut_off;      /* later packets may not use its scratch */
+    bool is_initial;      /* the queue has just been created */
+    bool has_cutoff;      /* it is reclaimed by version 2 of the protocol */
     uint64_t base, xcc_bytes, read_index, cutoff;
     uint64_t driver_free_bytes; /* as the runtime was told while it created the queue, or 0 */
 };
@@ -71,6 +73,7 @@ struct timeline_census {
     bool has_bytes;
     uint64_t free_bytes, driver_free_bytes; /* as ROCr reports it, and as the driver told ROCr */
     uint64_t other_bytes;                   /* the process's allocations that are not scratch */
+    uint64_t stranded_bytes;                /* allocated in the pool, and never mapped */
 };
 
 #endif

@@ -43,6 +43,7 @@ static void read_block(struct reader *reader)
         .driver_free_bytes = field_number(reader, "driver_free_bytes"),
         .on_host = field_flag(reader, "on_host"),
         .requested = field_flag(reader, "requested"),
+        .still_mapped = field_flag(reader, "still_mapped"),
         .concurrent = field_flag(reader, "concurrent"),
     };
     if (reader->failed)
@@ -96,6 +97,7 @@ static void read_program(struct reader *reader)
         .cus = field_number32(reader, "cus"),
         .waves_per_cu = field_number32(reader, "waves_per_cu"),
         .has_narrow_pointers = field_flag(reader, "narrow_pointers"),
+        .restarted_early = field_flag(reader, "restarted_early"),
         .is_cut_off = field_exists(reader, "cutoff"),
         .is_initial = field_flag(reader, "initial"),
         .has_cutoff = field_flag(reader, "has_cutoff"),
@@ -136,6 +138,7 @@ static void read_census(struct reader *reader)
         .has_bytes = field_exists(reader, "free_bytes"),
         .free_bytes = field_number(reader, "free_bytes"),
         .driver_free_bytes = field_number(reader, "driver_free_bytes"),
+        .stranded_bytes = field_number(reader, "stranded_bytes"),
         .other_bytes = field_number(reader, "other_bytes"),
     };
     if (reader->failed)

@@ -17,6 +17,8 @@ struct amdkfd {
     struct processor *processor;
     struct stat file;
     unsigned compute_queues_created; /* under the processor's lock */
+    unsigned denials;                /* of memory, by the injected fault */
+    uint64_t denied_handle;          /* that cannot be mapped, or 0 */
 };
 
 /* NULL while this thread is reading them, which may itself mean reading a real topology. */

@@ -110,10 +110,16 @@ static int allocate_memory(struct amdkfd *kfd, void *argument)
     unsigned gpu = 0;
     if (!find_gpu(kfd, request->gpu_id, &gpu))
         return EINVAL;
-    if (kfd->settings->fault == FAULT_FAIL_ALLOC && request->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM &&
-        processor_awaits_scratch(kfd->processor, gpu))
+    const bool is_denied = kfd->settings->fault == FAULT_FAIL_ALLOC &&
+                           request->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM &&
+                           processor_awaits_scratch(kfd->processor, gpu);
+    /* Every second one fails only when it is mapped, which leaves the caller more to undo. */
+    if (is_denied && kfd->denials++ % 2 == 0)
         return ENOMEM;
-    return memory_allocate(kfd->memory, gpu, request);
+    const int problem = memory_allocate(kfd->memory, gpu, request);
+    if (is_denied && !problem)
+        kfd->denied_handle = request->handle;
+    return problem;
 }
 
 static int free_memory(struct amdkfd *kfd, void *argument)
@@ -137,7 +143,11 @@ static int set_mapped(struct amdkfd *kfd, struct kfd_ioctl_map_memory_to_gpu_arg
 
 static int map_memory(struct amdkfd *kfd, void *argument)
 {
-    return set_mapped(kfd, argument, true);
+    struct kfd_ioctl_map_memory_to_gpu_args *request = argument;
+    if (!kfd->denied_handle || request->handle != kfd->denied_handle)
+        return set_mapped(kfd, request, true);
+    kfd->denied_handle = 0;
+    return ENOMEM;
 }
 
 static int unmap_memory(struct amdkfd *kfd, void *argument)

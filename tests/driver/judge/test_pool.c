@@ -2,138 +2,9 @@
 /* The checks of registers, blocks and reclaims, each on a sound record and on one with a fault. */
 #include <inttypes.h>
 
-#include "common/size.h"
 #include "driver/base/memory.h"
-#include "tests/driver/judge/support_script.h"
+#include "tests/driver/judge/support_pool.h"
 #include "tests/unit.h"
-
-#define POOL (UINT64_C(0x7f00) << 32)
-#define POOL_BYTES (4 * GIB)
-#define RESERVE_BYTES (140 * MIB)
-/* Where the first retained and the first use-once block go. */
-#define LOW (POOL + RESERVE_BYTES)
-#define HIGH (POOL + POOL_BYTES - USE_ONCE_BYTES)
-#define DRIVER_FREE (60 * GIB)
-#define NO_CUTOFF ((uint64_t)INT64_MAX)
-
-enum {
-    DEVICE_SLOTS = 3328,
-    OTHER_BYTES = 2 << 20,
-    /* As ROCm 6.3.3 programs it on gfx9. */
-    DESCRIPTOR_WORD_3 = 0xea4fac,
-};
-
-/* Added to the next `queue-scratch` facts, where a repeated key overrides. */
-static const char *fault;
-static bool is_asking;
-
-static void block(const char *change, uint64_t base, uint64_t bytes)
-{
-    script_fact("scratch-block",
-                "'agent':0,'change':'%s','requested':%s,'base':%" PRIu64 ",'bytes':%" PRIu64,
-                change, is_asking ? "true" : "false", base, bytes);
-}
-
-static void census(int64_t credit)
-{
-    script_fact("census",
-                "'agent':0,'driver_free_bytes':%" PRIu64 ",'free_bytes':%" PRIu64
-                ",'other_bytes':%d",
-                DRIVER_FREE, DRIVER_FREE + (uint64_t)credit, OTHER_BYTES);
-}
-
-static void program(unsigned queue, uint64_t base, uint64_t bytes, unsigned frame)
-{
-    const uint64_t waves = frame ? bytes / frame / 64 : 0;
-    script_fact("queue-scratch",
-                "'queue':%u,'base':%" PRIu64 ",'tmpring_size':%" PRIu64 ",'lane_bytes':%u,"
-                "'descriptor':[%u,%u,%u,%d],'aperture':131072,'group_aperture':65536%s",
-                queue, base, waves | frame / 16 << 12, frame, (unsigned)base,
-                (unsigned)(base >> 32) | 1U << 31, (unsigned)bytes, DESCRIPTOR_WORD_3, fault);
-}
-
-static void begin_with(uint64_t pool_bytes, uint64_t reserve_bytes)
-{
-    fault = "";
-    script_begin((struct script_setup){0});
-    script_fact("scratch-pool", "'agent':0,'aperture':131072,'base':%" PRIu64 ",'bytes':%" PRIu64,
-                POOL, pool_bytes);
-    block("mapped", POOL, reserve_bytes);
-    census(0);
-}
-
-static void begin(void)
-{
-    begin_with(POOL_BYTES, RESERVE_BYTES);
-}
-
-static unsigned ask(unsigned queue, unsigned frame)
-{
-    const unsigned launch = script_submit((struct script_launch){queue, frame, .groups = 8});
-    script_alloc_start(launch);
-    is_asking = true;
-    return launch;
-}
-
-static void end_request(unsigned queue, unsigned launch, uint64_t base, unsigned frame)
-{
-    const bool use_once = frame == USE_ONCE_FRAME;
-    const uint64_t bytes = (uint64_t)frame * 64 * (use_once ? SLOTS : DEVICE_SLOTS);
-    is_asking = false;
-    program(queue, base, bytes, frame);
-    script_fact("event",
-                "'queue':%u,'operation':'alloc','edge':'end','index':%u,'use_once':%s,"
-                "'bytes':%" PRIu64 ",'slots':%d,'wave_bytes':%u",
-                queue, launch, use_once ? "true" : "false", bytes, SLOTS, frame * 64);
-}
-
-static void answer(unsigned queue, unsigned launch, uint64_t base, unsigned frame)
-{
-    end_request(queue, launch, base, frame);
-    if (frame == USE_ONCE_FRAME)
-        script_free(queue, true);
-    script_complete(launch);
-}
-
-static void retain_new(unsigned queue, uint64_t base)
-{
-    const unsigned launch = ask(queue, SMALL_FRAME);
-    block("mapped", base, SMALL_BYTES);
-    answer(queue, launch, base, SMALL_FRAME);
-}
-
-static void use_new_once(unsigned queue, uint64_t base)
-{
-    const unsigned launch = ask(queue, USE_ONCE_FRAME);
-    block("mapped", base, USE_ONCE_BYTES);
-    answer(queue, launch, base, USE_ONCE_FRAME);
-}
-
-static void take_cached(unsigned queue, uint64_t base, unsigned frame)
-{
-    answer(queue, ask(queue, frame), base, frame);
-}
-
-static void destroy(unsigned queue)
-{
-    script_fact("queue-destroyed", "'queue':%u,'edge':'start'", queue);
-    script_fact("queue-destroyed", "'queue':%u,'edge':'end'", queue);
-}
-
-/* The driver refuses three times, and the request falls back on the reserve. */
-static void take_reserve(unsigned queue)
-{
-    const unsigned launch = ask(queue, USE_ONCE_FRAME);
-    for (int attempt = 0; attempt < 3; attempt++)
-        block("refused", HIGH, USE_ONCE_BYTES);
-    answer(queue, launch, POOL, USE_ONCE_FRAME);
-}
-
-static const struct verdict *judged(void)
-{
-    script_finish();
-    return script_judge();
-}
 
 static void a_sound_life_of_blocks_passes(void **state)
 {
@@ -180,6 +51,7 @@ static void each_wrong_field_is_named(void **state)
         {",'xcc_bytes':4096", SYMPTOM_DESCRIPTOR_MISMATCH, "per XCC"},
         {",'aperture':0", SYMPTOM_DESCRIPTOR_MISMATCH, "aperture"},
         {",'aperture':65536", SYMPTOM_DESCRIPTOR_MISMATCH, "aperture"},
+        {",'restarted_early':true", SYMPTOM_RESTARTED_EARLY, "before"},
         {",'narrow_pointers':true", SYMPTOM_DESCRIPTOR_MISMATCH, "IS_PTR64"},
         {",'aperture':196608", SYMPTOM_DESCRIPTOR_MISMATCH, "aperture"},
         {",'descriptor':[146800640,2147516160,13631488,32133036]", SYMPTOM_DESCRIPTOR_MISMATCH,
@@ -243,6 +115,14 @@ static void what_was_taken_comes_back(void **state)
     begin();
     block("refused", POOL, SMALL_BYTES);
     assert_contains(assert_finds(judged(), SYMPTOM_SCRATCH_LEAKED)->message, "never unmapped");
+
+    begin();
+    script_fact("census", "'agent':0,'free_bytes':0,'stranded_bytes':4096");
+    assert_contains(assert_finds(judged(), SYMPTOM_SCRATCH_LEAKED)->message, "never freed");
+
+    begin();
+    script_fact("scratch-block", "'agent':0,'change':'unmapped','base':1,'still_mapped':true");
+    assert_contains(assert_finds(judged(), SYMPTOM_SCRATCH_LEAKED)->message, "while it was mapped");
 
     begin();
     script_fact("shut-down", "'agent':0,'mapped_bytes':4096");
@@ -478,6 +358,12 @@ static void a_reclaim_keeps_to_the_protocol(void **state)
 
     begin_reclaim();
     suspension("start", NO_CUTOFF, 1);
+    suspension("end", NO_CUTOFF, 1);
+    assert_contains(assert_finds(judged_reclaim(), SYMPTOM_RECLAIM_WITHOUT_SUSPEND)->message,
+                    "resumed");
+
+    begin_reclaim();
+    suspension("start", NO_CUTOFF, 1);
     suspension("end", 6, 1);
     assert_finds(judged_reclaim(), SYMPTOM_WRONG_CUTOFF);
 
@@ -522,6 +408,7 @@ static void a_new_queue_is_held_to_its_gpu(void **state)
     } rows[] = {
         {",'initial':true,'cus':105", SYMPTOM_DESCRIPTOR_MISMATCH},
         {",'initial':true,'cus':104,'waves_per_cu':1", SYMPTOM_DESCRIPTOR_MISMATCH},
+        {",'initial':true,'has_cutoff':true", SYMPTOM_UNEXPECTED_RECLAIM},
         {",'initial':true,'has_cutoff':true,'cutoff':0", SYMPTOM_WRONG_CUTOFF},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -546,6 +433,11 @@ static void the_reserve_is_made_when_memory_allows(void **state)
                 ",'driver_free_bytes':%" PRIu64,
                 RESERVE_BYTES, 8 * RESERVE_BYTES);
     assert_contains(assert_finds(judged(), SYMPTOM_WRONG_POOL)->message, "was made");
+
+    script_begin((struct script_setup){0});
+    script_fact("scratch-pool", "'agent':0,'base':%" PRIu64 ",'bytes':%" PRIu64, POOL, POOL_BYTES);
+    block("mapped", LOW, RESERVE_BYTES);
+    assert_contains(assert_finds(judged(), SYMPTOM_WRONG_POOL)->message, "at the start");
 
     script_begin((struct script_setup){0});
     script_fact("scratch-pool", "'agent':0,'base':4096,'bytes':0");
@@ -607,6 +499,18 @@ static void an_empty_queue_is_not_reclaimed(void **state)
     assert_contains(assert_finds(judged(), SYMPTOM_UNEXPECTED_RECLAIM)->message, "no scratch");
 }
 
+static void a_failed_allocation_reclaims_every_queue(void **state)
+{
+    script_begin((struct script_setup){.version = ROCM_6_4, .gpu = MI300X});
+    fault = "";
+    block("mapped", POOL, RESERVE_BYTES);
+    program(1, POOL, 0, 0);
+    census(-(int64_t)RESERVE_BYTES);
+    script_fact("call-failed", "'call':'hsa_amd_memory_pool_allocate','expected':true,'status':%d",
+                QUEUE_STATUS_OUT_OF_RESOURCES);
+    assert_finds(judged(), SYMPTOM_MISSING_RECLAIM);
+}
+
 static void every_symptom_was_shown(void **state)
 {
     assert_every_pool_symptom_seen();
@@ -637,6 +541,7 @@ int main(void)
         cmocka_unit_test(a_failed_allocation_empties_the_cache),
         cmocka_unit_test(the_reserve_comes_after_three_attempts),
         cmocka_unit_test(an_empty_queue_is_not_reclaimed),
+        cmocka_unit_test(a_failed_allocation_reclaims_every_queue),
         cmocka_unit_test(every_symptom_was_shown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
