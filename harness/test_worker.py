@@ -127,3 +127,18 @@ def test_a_runtime_that_cannot_load_its_own_targets_code_is_at_fault(
     options = ("--sim", "mi210", "--rocm", fetched_rocm("6.3.3"), "--reruns", "0")
     (finding,) = scratchcheck.run(case, *options, code=FAILED).runs[0]["findings"]
     assert "hipModuleLoadData failed" in finding["message"]
+
+
+def test_a_held_launch_that_a_bare_queue_refuses_fails_without_a_hang(
+    scratchcheck: Scratchcheck, write_case: WriteCase
+) -> None:
+    text = """
+        about: Its kernel never comes.
+        steps:
+          - create-stream: {stream: bare, frame: 0}
+          - launch: {frame: largest-frame+4, touch: edges, stream: bare}
+            expect: use-once
+            steps: [launch: small]
+    """
+    run = (write_case("refused", text), "--sim", "mi210", "--reruns", 0)
+    assert scratchcheck.run(*run, code=FAILED).symptoms == {"unexpected-refusal"}

@@ -87,6 +87,11 @@ uint64_t bare_queue_submit(struct bare_queue *queue, hsa_kernel_dispatch_packet_
     return index;
 }
 
+bool bare_queue_has_stopped(const struct bare_queue *queue)
+{
+    return queue->has_stopped;
+}
+
 bool bare_queue_has_completed(const struct bare_queue *queue, uint64_t place)
 {
     return (uint64_t)(FIRST_SIGNAL_VALUE - hsa.hsa_signal_load_scacquire(queue->completion)) >

@@ -20,6 +20,7 @@ void bare_queue_destroy(struct bare_queue *queue);
 uint64_t bare_queue_submit(struct bare_queue *queue, hsa_kernel_dispatch_packet_t packet);
 /* Until all that has been submitted has completed, or an error has stopped the queue. */
 void bare_queue_wait(struct bare_queue *queue);
+bool bare_queue_has_stopped(const struct bare_queue *queue);
 
 bool bare_queue_has_completed(const struct bare_queue *queue, uint64_t place);
 void bare_queue_free(struct bare_queue *queue);

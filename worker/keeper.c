@@ -127,6 +127,11 @@ void keeper_stop(struct keeper *keeper)
     pthread_join(keeper->thread, NULL);
 }
 
+bool keeper_is_held(const struct keeper *keeper)
+{
+    return keeper->is_held;
+}
+
 static void await_hold(const struct keeper *keeper, uint64_t deadline_ns)
 {
     while (!keeper->is_held && !keeper->kernel_ended && clock_now_ns() < deadline_ns)

@@ -24,6 +24,7 @@ struct gate *keeper_gate(const struct keeper *keeper);
 void keeper_start(struct keeper *keeper, uint64_t launch);
 void keeper_stop(struct keeper *keeper);
 
+bool keeper_is_held(const struct keeper *keeper);
 /* Returns when a wave has reached the gate, or after a deadline if the kernel is still queued. */
 void keeper_await_arrival(const struct keeper *keeper);
 

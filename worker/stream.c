@@ -10,6 +10,7 @@
 #include "driver/model/arithmetic.h"
 #include "worker/facts.h"
 #include "worker/settle.h"
+#include "worker/wait.h"
 
 enum {
     CU_MASK_WORD_BITS = 32,
@@ -181,6 +182,19 @@ static void sync_entry(struct stream *stream)
     settle();
 }
 
+/* HIP ends the process if a kernel is refused. On a bare queue its steps would wait for ever. */
+static bool comes_to_hold(const struct stream *stream, const struct keeper *keeper)
+{
+    while (stream->bare && !keeper_is_held(keeper)) {
+        if (bare_queue_has_stopped(stream->bare)) {
+            facts_state_missed("the queue stopped before the kernel was held");
+            return false;
+        }
+        sleep_ns(POLL_INTERVAL_NS);
+    }
+    return true;
+}
+
 struct keeper *stream_launch(const char *name, const struct plan_step *step)
 {
     struct stream *stream = stream_acquire(name);
@@ -193,7 +207,8 @@ struct keeper *stream_launch(const char *name, const struct plan_step *step)
         launch_submit(launch, stream->handle);
     if (step->launch.wait == LAUNCH_WAIT_STARTED)
         keeper_await_arrival(launch->keeper);
-    struct keeper *keeper = step->step_count ? keeper_share(launch->keeper) : NULL;
+    const bool runs_steps = step->step_count && comes_to_hold(stream, launch->keeper);
+    struct keeper *keeper = runs_steps ? keeper_share(launch->keeper) : NULL;
     /* A kernel that is held for its steps cannot be waited for, and streams share queues. */
     const bool is_full = backlog_add(&stream->backlog, launch) && !keepers_hold_for_steps();
     const bool waits = step->launch.wait == LAUNCH_WAIT_DONE || (is_full && stream->bare);

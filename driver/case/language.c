@@ -215,6 +215,7 @@ const struct key needs_keys[] = {
     {"alternate", KEY_FLAG, NEED(alternate)},
     {"events", KEY_FLAG, NEED(events)},
     {"several-xccs", KEY_FLAG, NEED(several_xccs)},
+    {"uneven-engines", KEY_FLAG, NEED(uneven_engines)},
     {"large-bar", KEY_FLAG, NEED(large_bar)},
     {"assertions", KEY_FLAG, NEED(assertions)},
     {"simulated", KEY_FLAG, NEED(simulated)},

@@ -38,6 +38,7 @@ struct needs {
     uint64_t alternate;
     uint64_t events;
     uint64_t simulated;
+    uint64_t uneven_engines;
     uint64_t several_xccs;
     uint64_t large_bar;
     uint64_t assertions;

@@ -130,6 +130,7 @@ static bool resolve_needs(struct resolver *resolver, const struct test_case *tes
     need_feature(resolver, needs.alternate, resolver->rules.alternate, "alternate scratch");
     need_feature(resolver, needs.events, target->has_events, "scratch events");
     need_feature(resolver, needs.several_xccs, gpu->xccs > 1, "several XCCs");
+    need_feature(resolver, needs.uneven_engines, gpu->cus % gpu->engines, "uneven engines");
     need_feature(resolver, needs.assertions, target->has_assertions, "assertions");
     need_feature(resolver, needs.large_bar, target->has_large_bar, "a large BAR");
     if (needs.simulated != PLAN_UNSET && (needs.simulated != 0) != target->simulated)
