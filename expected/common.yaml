@@ -362,6 +362,14 @@ flakes:
     symptom: call-failed
     when: [queue-creation-failed, reserve-held]
     reason: *zero-bytes
+  - cases: queues/created-without-reserve
+    symptom: crash
+    when: [during-initial-scratch, reserve-held]
+    reason: *zero-bytes
+  - cases: queues/created-without-reserve
+    symptom: crash
+    when: [during-initial-scratch, no-reserve]
+    reason: *zero-bytes
   - cases: settings/unaligned-limit
     since: 6.1
     symptom: wrong-size
@@ -377,6 +385,12 @@ flakes:
     symptom: crash
     when: stream-just-destroyed
     reason: HIP's completion handler reads from a stream that has been destroyed.
+
+  - cases: "*"
+    releases: [6.1]
+    symptom: abort
+    when: thread-affinity-failed
+    reason: When a new thread has ended before its affinity is set, ROCr frees its arguments twice.
 
   - cases: queues/request-ids
     since: 6.1

@@ -143,6 +143,16 @@ static bool during_queue_creation(const struct scene *scene)
     return is_busy_with(scene->timeline, ACTIVITY_QUEUE_CREATION);
 }
 
+static bool during_initial_scratch(const struct scene *scene)
+{
+    return is_busy_with(scene->timeline, ACTIVITY_INITIAL_SCRATCH);
+}
+
+static bool thread_affinity_failed(const struct scene *scene)
+{
+    return strstr(scene->timeline->end.log_tail, "setaffinity_np failed") != NULL;
+}
+
 static bool during_stream_destruction(const struct scene *scene)
 {
     return is_busy_with(scene->timeline, ACTIVITY_STREAM_DESTRUCTION);
@@ -352,6 +362,8 @@ static const struct circumstance {
     {"during-stream-destruction", .holds = during_stream_destruction},
     {"allocation-met-new-queue", .holds = allocation_met_new_queue},
     {"walk-met-destruction", .holds = walk_met_destruction},
+    {"during-initial-scratch", .holds = during_initial_scratch},
+    {"thread-affinity-failed", .holds = thread_affinity_failed},
     {"stream-just-destroyed", .holds = stream_just_destroyed},
     {"destruction-met-packet", .holds = destruction_met_packet},
     {"handler-destroys-queue", .holds = handler_destroys_queue},
