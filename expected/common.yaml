@@ -387,7 +387,8 @@ flakes:
     reason: HIP's completion handler reads from a stream that has been destroyed.
 
   - cases: "*"
-    releases: [6.1]
+    since: 6.1
+    fixed-in: 6.3
     symptom: abort
     when: thread-affinity-failed
     reason: When a new thread has ended before its affinity is set, ROCr frees its arguments twice.

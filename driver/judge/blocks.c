@@ -234,6 +234,9 @@ static void end_operation(const struct estate *estate, const struct timeline_ope
         return;
     cache->releasers -= operation->kind == OPERATION_RECLAIM;
     cache->open_requests -= operation->kind == OPERATION_ALLOC;
+    /* The answers to a queue that has stopped are not followed, but it can go on asking. */
+    if (operation->failed)
+        cache_allow_marks(cache);
     if (operation->kind != OPERATION_ALLOC && !operation->alternate && !tenant->is_contested) {
         vacate(estate, operation->queue, operation->end_line);
         tenant->has_released = true;
