@@ -375,6 +375,11 @@ flakes:
     symptom: wrong-size
     when: [unaligned-reserve, reduced-occupancy]
     reason: *reserve
+  - cases: settings/unaligned-limit
+    fixed-in: 6.1
+    symptom: unexpected-refusal
+    when: unaligned-reserve
+    reason: *reserve
 
   - cases: queues/destroy-while-asking
     symptom: hang
