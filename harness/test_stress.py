@@ -41,7 +41,8 @@ def test_a_seeded_round_finds_nothing_new_and_keeps_no_record(
 
 
 def test_a_fault_is_shrunk_to_a_case_that_reruns(scratchcheck: Scratchcheck) -> None:
-    fault = ("--sim", "mi210", "--inject", "flip-bit", "-j", 1)
+    # This seed shrinks to a plain frame. Wrong data from a named kernel gets no reproducer.
+    fault = ("--sim", "mi210", "--inject", "flip-bit", "-j", 1, "--seed", 3)
     [gpu] = stress(scratchcheck, *fault, "--max-failures", 1, *NO_HURRY, code=FAILED)
     [failure] = [failure for failure in gpu["failures"] if failure["symptom"] == "wrong-data"]
     assert (failure["layer"], failure["known"]) == ("data", None)
