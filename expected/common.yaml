@@ -384,7 +384,12 @@ flakes:
   - cases: queues/destroy-while-asking
     symptom: hang
     when: destruction-met-packet
-    reason: A queue's destructor can overwrite the last word of its handler, and waits for ever.
+    reason: &overwritten A queue's destructor can overwrite the last word of its handler, and waits for ever.
+  # With a long deadline, the simulated firmware gives up first.
+  - cases: queues/destroy-while-asking
+    symptom: request-unanswered
+    when: destruction-met-packet
+    reason: *overwritten
   - cases: [queues/destroy-after-completion, queues/destroy-in-flight]
     hip: {fixed-in: 6.3}
     symptom: crash
