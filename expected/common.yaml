@@ -142,7 +142,12 @@ known-failures:
   - cases: queues/launch-on-created-scratch
     symptom: wave-size-too-small
     when: queue-created-empty
-    reason: A queue that is created with a private size offers it to kernels, with no slots.
+    reason: &no-slots A queue that is created with a private size offers it to kernels, with no slots.
+  # What is left of it under --no-guards.
+  - cases: queues/launch-on-created-scratch
+    symptom: too-few-slots
+    when: queue-created-empty
+    reason: *no-slots
 
   - cases: [pressure/queue-creation-fails, queues/created-without-reserve]
     since: 7.0
