@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "driver/base/memory.h"
+#include "driver/case/footprint.h"
 #include "driver/model/arithmetic.h"
 #include "driver/stress/generate.h"
 #include "tests/driver/case/support_case.h"
@@ -136,6 +137,38 @@ static void streams_grow_to_thousands_of_launches(void **state)
     assert_true(longest > 10000);
 }
 
+static void assert_suits_cuda(const struct plan *plan, const struct plan_step *steps, size_t count,
+                              bool *has_graph)
+{
+    for (const struct plan_step *step = steps; step < steps + count; step++) {
+        *has_graph =
+            step->action == ACTION_CAPTURE || (*has_graph && step->action != ACTION_MEASURE);
+        assert_false(*has_graph && step->action == ACTION_SET_STACK_LIMIT);
+        if (step->action == ACTION_LAUNCH) {
+            const struct dispatch_shape shape = launch_shape(&step->launch);
+            assert_true(sizing_demand(&plan->rules, &shape).retained_bytes <=
+                        plan->rules.gpu.vram_bytes / 8);
+        }
+        assert_suits_cuda(plan, step->steps, step->step_count, has_graph);
+    }
+}
+
+static void cuda_gets_no_frame_that_fills_it_and_no_new_stack_under_a_graph(void **state)
+{
+    struct case_target target = target_of(&rx7900xtx, "6.3");
+    target.is_cuda = true;
+    struct generator generator = generator_for(&target, 2);
+    for (int i = 0; i < 2 * CASES; i++) {
+        struct test_case test_case = generate_case(&generator);
+        struct plan plan;
+        struct error error;
+        assert_true(case_resolve(&test_case, &target, &plan, &error));
+        assert_suits_cuda(&plan, plan.steps, plan.step_count, &(bool){false});
+        plan_free(&plan);
+        case_free(&test_case);
+    }
+}
+
 /* How many generated launches bind primary scratch, if each way to has come up `count` times. */
 static uint64_t primary_launches_after(uint64_t count)
 {
@@ -168,6 +201,7 @@ int main(void)
         cmocka_unit_test(nothing_is_disruptive_unless_that_is_allowed),
         cmocka_unit_test(any_program_of_a_stream_can_be_left_out),
         cmocka_unit_test(streams_grow_to_thousands_of_launches),
+        cmocka_unit_test(cuda_gets_no_frame_that_fills_it_and_no_new_stack_under_a_graph),
         cmocka_unit_test(what_is_well_covered_is_steered_away_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
