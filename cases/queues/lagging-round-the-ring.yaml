@@ -6,7 +6,7 @@ env: {HSA_SCRATCH_SINGLE_LIMIT: "03221225472"}
 timeout-seconds: 10
 steps:
   - create-stream: {stream: a, frame: 0}
-  - repeat: 24
+  - repeat: 48
     steps:
       - {launch: {frame: 0, block: 1, stream: a, wait: no}, expect: none}
       - {launch: {frame: 0, block: 1, stream: a, wait: no}, expect: none}

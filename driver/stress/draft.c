@@ -86,7 +86,7 @@ static bool evaluate(const struct draft *draft, const struct step *step, struct 
 {
     struct error unused;
     unsigned line = 0;
-    /* On CUDA 13.0, a graph faults if it is replayed after the stack limit has changed. */
+    /* On CUDA 13.0, a graph faults if it is replayed after the stack limit was lowered. */
     if (step->action == ACTION_SET_STACK_LIMIT && draft->target.is_cuda && draft->captured_work)
         return false;
     return step_evaluate(step, &draft->lookahead.rules, planned, &line, &unused) &&
