@@ -72,6 +72,7 @@ static uint32_t keep_distinct(struct reader *reader, const struct timeline_progr
     struct timeline *timeline = reader->timeline;
     uint32_t *latest = &reader->queue_states[program->queue].latest_programs[program->base != 0];
     if (*latest == TIMELINE_NONE ||
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): padding can only cost a copy. */
         memcmp(&timeline->distinct_programs[*latest], program, sizeof *program) != 0) {
         *latest = (uint32_t)timeline->distinct_program_count;
         *ARRAY_APPEND(timeline->distinct_programs, timeline->distinct_program_count) = *program;
