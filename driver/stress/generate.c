@@ -133,8 +133,10 @@ static void number_graphs(struct steps *steps, size_t number)
 /* As one step, which the shrinker can take away whole. */
 static void append_program(struct draft *draft, struct steps *stream)
 {
-    if (!draft->program.steps.count)
+    if (!draft->program.steps.count) {
+        steps_free(&draft->program.steps);
         return;
+    }
     struct step *measure = steps_add(stream, ACTION_MEASURE);
     if (draft->target.has_events)
         arguments_set(&measure->arguments, "max-wrong-dispatch-ids", "0");
