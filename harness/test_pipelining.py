@@ -90,6 +90,28 @@ def test_a_batch_is_checked_while_the_next_is_in_flight(
     assert min(counts[1024:]) > 512 and max(counts) == 1024
 
 
+def test_batches_close_again_after_a_held_launch_is_refused(
+    scratchcheck: Scratchcheck, write_case: WriteCase
+) -> None:
+    case = write_case(
+        "refused",
+        """
+        about: The steps of the first launch never run.
+        steps:
+          - create-stream: {stream: bare, frame: 0}
+          - launch: {frame: largest-frame+4, touch: edges, stream: bare}
+            expect: use-once
+            steps: [launch: small]
+          - repeat: 1100
+            steps:
+              - launch: {kernel: small, wait: no, results: device}
+        """,
+    )
+    outcome = scratchcheck.run(case, "--sim", "mi210", "--reruns", 0, code=FAILED)
+    kinds = [fact["fact"] for fact in outcome.facts(outcome.runs[0])]
+    assert kinds[: kinds.index("result")].count("launch") == 1 + 1024
+
+
 def test_no_batch_is_waited_for_behind_a_held_kernel(
     scratchcheck: Scratchcheck, write_case: WriteCase
 ) -> None:

@@ -49,6 +49,13 @@ static void create_masked(hipStream_t *handle, const struct gpu *gpu, uint32_t c
     free(mask);
 }
 
+static void mark_created(struct stream *stream, const struct gpu *gpu)
+{
+    stream->gpu = gpu;
+    stream->exists = true;
+    stream->hold = buffer_take(gpu, BUFFER_IN_DEVICE, sizeof(struct hold_state));
+}
+
 static void create(struct stream *stream, const struct gpu *gpu, uint32_t cus)
 {
     gpu_select(gpu);
@@ -58,11 +65,8 @@ static void create(struct stream *stream, const struct gpu *gpu, uint32_t cus)
     else if (strcmp(stream->name, PLAN_DEFAULT_STREAM) != 0)
         REQUIRE_HIP(hipStreamCreateWithFlags, &stream->handle, HIP_STREAM_NON_BLOCKING);
     facts_activity_end(ACTIVITY_QUEUE_CREATION);
-    stream->gpu = gpu;
-    stream->exists = true;
-
+    mark_created(stream, gpu);
     /* Not waited for: the stream may share its queue with a kernel that is being held. */
-    stream->hold = buffer_take(gpu, BUFFER_IN_DEVICE, sizeof(struct hold_state));
     REQUIRE_HIP(hipMemsetAsync, stream->hold->device, 0, sizeof(struct hold_state), stream->handle);
 }
 
@@ -70,9 +74,7 @@ static void create_bare(struct stream *stream, const struct gpu *gpu, uint32_t p
 {
     gpu_select(gpu);
     stream->bare = bare_queue_create(gpu, private_bytes);
-    stream->gpu = gpu;
-    stream->exists = true;
-    stream->hold = buffer_take(gpu, BUFFER_IN_DEVICE, sizeof(struct hold_state));
+    mark_created(stream, gpu);
     REQUIRE_HSA(hsa_amd_memory_fill, stream->hold->device, 0,
                 sizeof(struct hold_state) / sizeof(uint32_t));
 }
@@ -183,11 +185,12 @@ static void sync_entry(struct stream *stream)
 }
 
 /* HIP ends the process if a kernel is refused. On a bare queue its steps would wait for ever. */
-static bool comes_to_hold(const struct stream *stream, const struct keeper *keeper)
+static bool comes_to_hold(const struct stream *stream, struct keeper *keeper)
 {
     while (stream->bare && !keeper_is_held(keeper)) {
         if (bare_queue_has_stopped(stream->bare)) {
             facts_state_missed("the queue stopped before the kernel was held");
+            keeper_end_steps(keeper);
             return false;
         }
         sleep_ns(POLL_INTERVAL_NS);
