@@ -356,6 +356,12 @@ static bool aql_step(struct queue *common)
     return false;
 }
 
+static void aql_disconnect(struct queue *common)
+{
+    struct aql_queue *queue = (struct aql_queue *)common;
+    handshake_disconnect(&queue->handshake, common->gpu, map_shared(queue));
+}
+
 static void aql_destroy(struct queue *common)
 {
     struct aql_queue *queue = (struct aql_queue *)common;
@@ -365,7 +371,8 @@ static void aql_destroy(struct queue *common)
     free(queue);
 }
 
-static const struct queue_operations aql_operations = {.step = aql_step, .destroy = aql_destroy};
+static const struct queue_operations aql_operations = {
+    .step = aql_step, .disconnect = aql_disconnect, .destroy = aql_destroy};
 
 struct queue *aql_queue_create(const struct queue *common)
 {

@@ -20,6 +20,17 @@ void handshake_connect(const struct gpu *gpu, amd_queue_t *queue)
         __atomic_fetch_or(&queue->caps, QUEUE_FIRMWARE_RECLAIMS, __ATOMIC_RELAXED);
 }
 
+void handshake_disconnect(const struct handshake *handshake, const struct gpu *gpu,
+                          amd_queue_t *queue)
+{
+    if (!gpu->reclaims_scratch || !(SHARED_LOAD(queue->caps) & QUEUE_HAS_VERSION_2))
+        return;
+    for (unsigned xcc = 0; xcc < gpu->xccs; xcc++) {
+        for (enum binding_kind kind = BINDING_MAIN; kind < BINDING_KIND_COUNT; kind++)
+            SHARED_STORE(queue_tail(queue)->last_used[xcc][kind], handshake->last_used[xcc][kind]);
+    }
+}
+
 static void record_binding(struct packet_id packet, const struct binding *binding,
                            const char *change)
 {
@@ -90,7 +101,7 @@ static bool claim_version_1(const struct handshake *handshake, amd_queue_t *queu
 }
 
 /* Version 2 reads the last users and sets the limit while the queue is off the hardware. */
-static bool claim_version_2(const struct handshake *handshake, amd_queue_t *queue,
+static bool claim_version_2(struct handshake *handshake, amd_queue_t *queue,
                             const struct kernel *kernel, enum binding_kind kind)
 {
     const uint64_t *limit = kind == BINDING_MAIN ? &queue_tail(queue)->use_index
@@ -104,13 +115,13 @@ static bool claim_version_2(const struct handshake *handshake, amd_queue_t *queu
     const unsigned xccs = kernel->gpu->xccs;
     const unsigned leader = (handshake->grants + xccs - 1 - !handshake->requests) % xccs;
     for (unsigned xcc = 0; xcc < xccs; xcc++)
-        SHARED_STORE(queue_tail(queue)->last_used[xcc][kind],
-                     xcc == leader ? kernel->id.index : handshake->last_user[kind]);
+        handshake->last_used[xcc][kind] =
+            xcc == leader ? kernel->id.index : handshake->last_user[kind];
     return true;
 }
 
-static bool claim(const struct handshake *handshake, amd_queue_t *queue,
-                  const struct kernel *kernel, enum binding_kind kind)
+static bool claim(struct handshake *handshake, amd_queue_t *queue, const struct kernel *kernel,
+                  enum binding_kind kind)
 {
     if (!kernel->gpu->reclaims_scratch)
         return true;

@@ -21,11 +21,15 @@ struct handshake {
     uint64_t signalled_ns;
     bool silence_reported;
     uint64_t last_user[BINDING_KIND_COUNT];
-    struct binding known[BINDING_KIND_COUNT]; /* as last seen and recorded */
+    uint64_t last_used[QUEUE_MAX_XCCS][BINDING_KIND_COUNT]; /* the firmware's copy, in version 2 */
+    struct binding known[BINDING_KIND_COUNT];               /* as last seen and recorded */
 };
 
 /* What the firmware does when a queue is put on the hardware. */
 void handshake_connect(const struct gpu *gpu, amd_queue_t *queue);
+/* The same when it is taken off, which is when the runtime learns what used the scratch last. */
+void handshake_disconnect(const struct handshake *handshake, const struct gpu *gpu,
+                          amd_queue_t *queue);
 /* Gives the binding that the kernel may use. Until there is one it asks, and must be called again.
  */
 bool handshake_acquire(struct handshake *handshake, amd_queue_t *queue, const struct kernel *kernel,

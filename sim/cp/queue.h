@@ -10,6 +10,8 @@ struct queue;
 struct queue_operations {
     /* Does a little of the queue's work, without blocking. False if there was none to do. */
     bool (*step)(struct queue *queue);
+    /* It is taken off the hardware. NULL if the runtime sees nothing of that. */
+    void (*disconnect)(struct queue *queue);
     void (*destroy)(struct queue *queue);
 };
 
@@ -27,6 +29,13 @@ struct queue {
     bool suspended; /* by the runtime */
     bool halted;    /* for good, by a fault */
 };
+
+static inline void queue_set_suspended(struct queue *queue, bool suspended)
+{
+    if (suspended && queue->operations->disconnect)
+        queue->operations->disconnect(queue);
+    queue->suspended = suspended;
+}
 
 /* Each takes the common members filled in, and returns a queue that has a copy of them. */
 struct queue *aql_queue_create(const struct queue *common);

@@ -283,7 +283,8 @@ static int update_queue(struct amdkfd *kfd, void *argument)
     if (!queue)
         return EINVAL;
     /* The low byte is the share of the time, and no share takes the queue off the hardware. */
-    queue->suspended = (uint8_t)request->queue_percentage == 0 || !request->ring_base_address;
+    queue_set_suspended(queue,
+                        (uint8_t)request->queue_percentage == 0 || !request->ring_base_address);
     if (request->ring_base_address &&
         request->ring_base_address != queue->setup.ring_base_address) {
         report_unsupported("moving a queue's ring");

@@ -124,8 +124,13 @@ static void version_2_stops_using_a_binding_after_the_cutoff(void **state)
     rig_launch(queue, small_launch);
     expect_settled(rig, queue, INACTIVE_NEED_SCRATCH, 1);
     assert_int_equal(SHARED_LOAD(queue->shared->read_dispatch_id), 2);
-    assert_int_equal(SHARED_LOAD(queue_tail(queue->shared)->last_used[RIG_XCCS - 1][BINDING_MAIN]),
-                     1);
+
+    const uint64_t *last_used = &queue_tail(queue->shared)->last_used[RIG_XCCS - 1][BINDING_MAIN];
+    assert_int_equal(SHARED_LOAD(*last_used), 0);
+    processor_lock(rig->processor);
+    queue_set_suspended(processor_find_queue(rig->processor, queue->id), true);
+    processor_unlock(rig->processor);
+    assert_int_equal(SHARED_LOAD(*last_used), 1);
     close_with(rig, queue);
 }
 
