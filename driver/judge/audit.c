@@ -206,6 +206,18 @@ static void check_reclaimed(struct audit *audit, const struct gpu_holdings *gpu,
     }
 }
 
+/* Where it is known which limit held, and no other call can have changed it. */
+static void check_rejected(struct audit *audit, const struct gpu_holdings *gpu,
+                           const struct timeline_limit *limit)
+{
+    const uint64_t held = gpu->rules.async_reclaim ? smaller(gpu->limit.low, INT64_MAX) : 0;
+    if (limit->has_reported && gpu->limit.low == gpu->limit.high &&
+        gpu->limit_line < limit->start_line && limit->reported != held)
+        finding_compare(trial_find(audit->trial, SYMPTOM_WRONG_ASYNC_LIMIT, NO_LAUNCH,
+                                   "the async limit changed in a call that was rejected"),
+                        held, limit->reported, "bytes");
+}
+
 static void end_limit_change(struct audit *audit, const struct timeline_limit *limit)
 {
     struct audit_gpu *audited = gpu_of_limit(audit, limit);
@@ -220,8 +232,13 @@ static void end_limit_change(struct audit *audit, const struct timeline_limit *l
         finding_expected(finding, acceptable ? "accepted" : "rejected");
         finding_observed(finding, acceptable ? "rejected" : "accepted");
     }
+    if (limit->status != 0) {
+        check_rejected(audit, gpu, limit);
+        return;
+    }
+    gpu->limit_line = limit->end_line;
     /* Of changes that overlap, either may have come last. */
-    if (limit->status != 0 || --gpu->limit_changes_open > 0 || gpu->limit_overlapped)
+    if (--gpu->limit_changes_open > 0 || gpu->limit_overlapped)
         return;
     gpu->limit = (struct limit_range){limit->bytes, limit->bytes};
     if (limit->has_reported && limit->reported != limit->bytes)

@@ -42,6 +42,7 @@ struct gpu_holdings {
     struct held_bytes total;
     struct limit_range limit; /* wider than one value while a change is under way */
     unsigned limit_changes_open;
+    uint32_t limit_line;   /* where the latest change ended */
     bool limit_overlapped; /* the latest change began while another was open */
     uint64_t free_bytes;   /* at the latest reading */
     bool reserve_may_be_used;

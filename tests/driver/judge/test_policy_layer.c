@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/size.h"
+#include "driver/base/memory.h"
 #include "tests/driver/judge/support_script.h"
 #include "tests/unit.h"
 
@@ -225,6 +226,30 @@ static void a_lower_limit_reclaims_and_then_applies(void **state)
     assert_finds(finish_and_judge(), SYMPTOM_MISSING_RECLAIM);
 }
 
+static void reject_limit(uint64_t reported)
+{
+    set_limit(64 * GIB, "start");
+    script_fact("async-limit",
+                "'agent':0,'bytes':%" PRIu64 ",'edge':'end','status':4097,'async_limit':%" PRIu64,
+                64 * GIB, reported);
+}
+
+static void a_rejected_limit_leaves_the_one_that_held(void **state)
+{
+    const uint64_t reports[] = {GIB, 64 * GIB};
+    for (size_t i = 0; i < COUNT_OF(reports); i++) {
+        begin_with_async_binding(ROCM_6_4);
+        set_limit(GIB, "start");
+        set_limit(GIB, "end");
+        reject_limit(reports[i]);
+        if (reports[i] == GIB)
+            assert_passes(finish_and_judge());
+        else
+            assert_contains(assert_finds(finish_and_judge(), SYMPTOM_WRONG_ASYNC_LIMIT)->message,
+                            "rejected");
+    }
+}
+
 static void during_a_change_of_limit_either_value_may_apply(void **state)
 {
     for (int use_once = 0; use_once <= 1; use_once++) {
@@ -347,6 +372,7 @@ int main(void)
         cmocka_unit_test(frees_of_retained_scratch_depend_on_the_release),
         cmocka_unit_test(an_unknown_release_is_held_to_no_policy_unless_one_is_named),
         cmocka_unit_test(a_lower_limit_reclaims_and_then_applies),
+        cmocka_unit_test(a_rejected_limit_leaves_the_one_that_held),
         cmocka_unit_test(during_a_change_of_limit_either_value_may_apply),
         cmocka_unit_test(async_reclaim_must_be_on_just_where_the_policy_says),
         cmocka_unit_test(bounds_count_what_happened_in_their_span),
