@@ -71,6 +71,7 @@ static const struct {
     [SYMPTOM_UNEXPECTED_PASS] = {"unexpected-pass", LAYER_EXPECTATION},
 
     [SYMPTOM_SCRATCH_LEAKED] = {"scratch-leaked", LAYER_INVARIANT},
+    [SYMPTOM_POOL_NOT_RESERVED] = {"pool-not-reserved", LAYER_INVARIANT},
     [SYMPTOM_BINDING_NOT_CLEARED] = {"binding-not-cleared", LAYER_INVARIANT},
     [SYMPTOM_WRONG_WAVE_COUNT] = {"wrong-wave-count", LAYER_INVARIANT},
     [SYMPTOM_RECLAIM_WITHOUT_SUSPEND] = {"reclaim-without-suspend", LAYER_INVARIANT},

@@ -79,6 +79,7 @@ enum symptom {
 
     /* The judge finds these in the registers and at the driver's boundary. */
     SYMPTOM_SCRATCH_LEAKED,
+    SYMPTOM_POOL_NOT_RESERVED,
     SYMPTOM_BINDING_NOT_CLEARED,
     SYMPTOM_WRONG_WAVE_COUNT,
     SYMPTOM_RECLAIM_WITHOUT_SUSPEND,

@@ -6,18 +6,15 @@
 #include <pthread.h>
 #include <search.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "common/kfd_calls.h"
+#include "tap/addresses.h"
 #include "tap/agents.h"
 #include "tap/delays.h"
 #include "tap/programs.h"
 #include "tap/residence.h"
-
-#define MAPPINGS "/proc/self/maps"
 
 enum {
     MAX_POOLS = 128,
@@ -94,29 +91,6 @@ static struct pool *pool_of(uint32_t gpu_id)
     return i < MAX_POOLS ? &pools[i] : NULL;
 }
 
-/*
- * The driver is never told a pool's size, but the process has a mapping that ends with the pool,
- * before a guard page. What another thread maps next can merge with its start.
- */
-static uint64_t reserved_bytes_at(uint64_t base)
-{
-    FILE *maps = fopen(MAPPINGS, "re");
-    if (!maps)
-        return 0;
-    char *line = NULL;
-    size_t room = 0;
-    uint64_t bytes = 0;
-    while (!bytes && getline(&line, &room, maps) > 0) {
-        char *rest = NULL;
-        const uint64_t start = strtoull(line, &rest, 16);
-        const uint64_t end = strtoull(rest + 1, NULL, 16);
-        bytes = start <= base && base < end ? end - base : 0;
-    }
-    free(line);
-    fclose(maps);
-    return bytes;
-}
-
 static void begin_pool_fact(struct fact *fact, const char *kind, const struct pool *pool)
 {
     fact_begin(fact, kind);
@@ -132,8 +106,8 @@ static int set_backing(const struct call *call)
         return result;
     const int saved_errno = errno;
     pool->base = arguments->va_addr << BACKING_ADDRESS_SHIFT;
-    pool->bytes = reserved_bytes_at(pool->base);
-    pool->is_unknown = !pool->base || access(MAPPINGS, R_OK) != 0;
+    pool->bytes = addresses_reserved_from(pool->base);
+    pool->is_unknown = !pool->base || !addresses_are_listed();
     errno = saved_errno;
     return result;
 }
@@ -416,6 +390,8 @@ static void record_census(const struct pool *pool)
         pool->agent, (hsa_agent_info_t)HSA_AMD_AGENT_INFO_MEMORY_AVAIL, &reported);
     struct fact fact;
     begin_pool_fact(&fact, "census", pool);
+    if (addresses_have_hole(pool->base, pool->bytes))
+        fact_flag(&fact, "hole", true);
     /* With the reserve in use and memory full, ROCr's figure can wrap round. */
     if (status == HSA_STATUS_SUCCESS && available.was_asked && reported <= INT64_MAX) {
         fact_number(&fact, "free_bytes", reported);
@@ -455,7 +431,7 @@ static hsa_status_t shut_down(void)
         struct fact fact;
         begin_pool_fact(&fact, "shut-down", pool);
         fact_number(&fact, "mapped_bytes", pool->mapped_bytes);
-        fact_number(&fact, "reserved_bytes", reserved_bytes_at(pool->base));
+        fact_number(&fact, "reserved_bytes", addresses_reserved_from(pool->base));
         record_write(record_from_environment(), &fact);
     }
     pthread_mutex_lock(&lock);

@@ -267,6 +267,10 @@ static void take_census(const struct estate *estate, const struct timeline_censu
 {
     const struct timeline *timeline = estate->timeline;
     struct cache *cache = &estate->caches[census->agent];
+    if (census->has_hole)
+        trial_find(
+            cache->trial, SYMPTOM_POOL_NOT_RESERVED, NO_LAUNCH,
+            "the scratch pool has a hole, where other memory can be mapped and then overwritten");
     if (cache->open_requests || cache->releasers || cache->is_opaque)
         return;
     cache->is_still = true;

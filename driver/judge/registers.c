@@ -56,6 +56,7 @@ struct reading {
     size_t launch;
     uint32_t driver_aperture;
     uint64_t wave_bytes, waves; /* over all XCCs */
+    uint32_t shares;            /* the engines or XCCs, to each of which WAVES applies */
 };
 
 static uint32_t field_of(uint32_t word, unsigned shift, unsigned bits)
@@ -72,8 +73,8 @@ static bool decode(struct reading *reading)
             continue;
         reading->wave_bytes = (uint64_t)field_of(tmpring, WAVES_BITS, family->wave_size_bits) *
                               family->wave_size_unit;
-        reading->waves = (uint64_t)field_of(tmpring, 0, WAVES_BITS) *
-                         (family->counts_per_engine ? gpu->engines : gpu->xccs);
+        reading->shares = family->counts_per_engine ? gpu->engines : gpu->xccs;
+        reading->waves = (uint64_t)field_of(tmpring, 0, WAVES_BITS) * reading->shares;
         return true;
     }
     return false;
@@ -179,7 +180,9 @@ static void check_wave_count(const struct reading *reading)
     const uint64_t device_waves = (uint64_t)gpu->cus * gpu->slots_per_cu;
     const uint32_t field = field_of(reading->program->tmpring_size, 0, WAVES_BITS);
     const uint64_t room = reading->grant->bytes / reading->wave_bytes;
-    const uint64_t usable = smaller(room, device_waves);
+    /* ROCr holds each share to the whole GPU's waves, so only a lone share is cut short by that. */
+    const uint64_t usable =
+        smaller(smaller(room, geometry_slots(gpu)), device_waves * reading->shares);
     /* Each engine's share is rounded down. */
     if (reading->waves > room || reading->waves + gpu->engines <= usable)
         finding_compare(

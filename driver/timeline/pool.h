@@ -71,6 +71,7 @@ struct timeline_suspension {
 struct timeline_census {
     uint32_t agent;
     bool has_bytes;
+    bool has_hole;                          /* the process has lost some of the pool's addresses */
     uint64_t free_bytes, driver_free_bytes; /* as ROCr reports it, and as the driver told ROCr */
     uint64_t other_bytes;                   /* the process's allocations that are not scratch */
     uint64_t stranded_bytes;                /* allocated in the pool, and never mapped */

@@ -137,6 +137,7 @@ static void read_census(struct reader *reader)
     const struct timeline_census census = {
         .agent = reader_agent(reader),
         .has_bytes = field_exists(reader, "free_bytes"),
+        .has_hole = field_flag(reader, "hole"),
         .free_bytes = field_number(reader, "free_bytes"),
         .driver_free_bytes = field_number(reader, "driver_free_bytes"),
         .stranded_bytes = field_number(reader, "stranded_bytes"),

@@ -67,6 +67,28 @@ static void each_wrong_field_is_named(void **state)
     }
 }
 
+/* 304 CUs make 1216 slots an XCC, but an engine with ten of them fills a quarter of 1280. */
+static void each_xcc_has_waves_for_its_largest_engine(void **state)
+{
+    const uint64_t bytes = (uint64_t)SMALL_FRAME * 64 * 8 * 1280;
+    for (unsigned waves = 1216; waves <= 1280; waves += 64) {
+        script_begin((struct script_setup){.gpu = MI300X});
+        const unsigned launch = script_submit((struct script_launch){.frame = SMALL_FRAME});
+        script_alloc_start(launch);
+        script_fact("queue-scratch",
+                    "'queue':1,'tmpring_size':%u,'lane_bytes':%d,'descriptor':[0,%u,%" PRIu64
+                    ",%d],'aperture':131072",
+                    waves | SMALL_FRAME / 16 << 12, SMALL_FRAME, 1U << 31, bytes / 8,
+                    DESCRIPTOR_WORD_3);
+        script_alloc_end(launch, false, bytes, 32);
+        script_complete(launch);
+        if (waves == 1280)
+            assert_passes(judged());
+        else
+            assert_contains(assert_finds(judged(), SYMPTOM_WRONG_WAVE_COUNT)->message, "fewer");
+    }
+}
+
 static void a_binding_has_mapped_memory_of_its_own(void **state)
 {
     begin();
@@ -119,6 +141,10 @@ static void what_was_taken_comes_back(void **state)
     begin();
     script_fact("census", "'agent':0,'free_bytes':0,'stranded_bytes':4096");
     assert_contains(assert_finds(judged(), SYMPTOM_SCRATCH_LEAKED)->message, "never freed");
+
+    begin();
+    script_fact("census", "'agent':0,'hole':true");
+    assert_finds(judged(), SYMPTOM_POOL_NOT_RESERVED);
 
     begin();
     script_fact("scratch-block", "'agent':0,'change':'unmapped','base':1,'still_mapped':true");
@@ -521,6 +547,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sound_life_of_blocks_passes),
         cmocka_unit_test(each_wrong_field_is_named),
+        cmocka_unit_test(each_xcc_has_waves_for_its_largest_engine),
         cmocka_unit_test(a_binding_has_mapped_memory_of_its_own),
         cmocka_unit_test(what_was_taken_comes_back),
         cmocka_unit_test(the_pool_is_laid_out_as_the_release_does),
