@@ -34,6 +34,13 @@ static void note_stop(hsa_status_t status, hsa_queue_t *source, void *context)
     ((struct bare_queue *)context)->has_stopped = true;
 }
 
+/* HIP only makes queues for several producers. Either type will do under `submit_lock`. */
+static hsa_queue_type32_t next_type(void)
+{
+    static atomic_uint created;
+    return created++ % 2 ? HSA_QUEUE_TYPE_SINGLE : HSA_QUEUE_TYPE_MULTI;
+}
+
 struct bare_queue *bare_queue_create(const struct gpu *gpu, uint32_t private_bytes)
 {
     struct bare_queue *queue = memory_zeroed(1, sizeof *queue);
@@ -45,9 +52,8 @@ struct bare_queue *bare_queue_create(const struct gpu *gpu, uint32_t private_byt
     facts_activity_start(ACTIVITY_QUEUE_CREATION);
     if (private_bytes)
         facts_activity_start(ACTIVITY_INITIAL_SCRATCH);
-    const hsa_status_t status =
-        hsa.hsa_queue_create(agent, packets, HSA_QUEUE_TYPE_MULTI, note_stop, queue, private_bytes,
-                             UINT32_MAX, &queue->handle);
+    const hsa_status_t status = hsa.hsa_queue_create(agent, packets, next_type(), note_stop, queue,
+                                                     private_bytes, UINT32_MAX, &queue->handle);
     /* A failure ends the worker, so this is the last chance to see what it left behind. */
     if (status != HSA_STATUS_SUCCESS)
         settle_take_census();
