@@ -13,6 +13,9 @@ enum {
     DOUBLINGS = 6,
     /* This bounds what a start costs, at about 35 ms of sleep for each point. */
     DELAYED_VISITS = 200,
+    FREE_REPEATS = 1000,
+    /* To over three minutes, so that `stress` sees the record stand still. */
+    SPIN_DOUBLINGS = 22,
 };
 
 static atomic_bool is_on;
@@ -32,15 +35,27 @@ void delays_stop(void)
     is_on = false;
 }
 
+static void sleep_doubled(unsigned doublings)
+{
+    const int saved_errno = errno;
+    usleep((useconds_t)SHORTEST_MICROSECONDS << doublings);
+    errno = saved_errno;
+}
+
 void delay_at(enum delay_point point)
 {
     const unsigned visit = is_on ? visits[point]++ : DELAYED_VISITS;
     if (visit >= DELAYED_VISITS)
         return;
     uint64_t state = (current_seed * DELAY_POINT_COUNT + point) * DELAYED_VISITS + visit;
-    if (random_below(&state, ONE_VISIT_IN))
-        return;
-    const int saved_errno = errno;
-    usleep(SHORTEST_MICROSECONDS << random_below(&state, DOUBLINGS));
-    errno = saved_errno;
+    if (!random_below(&state, ONE_VISIT_IN))
+        sleep_doubled((unsigned)random_below(&state, DOUBLINGS));
+}
+
+void delay_if_spinning(bool repeats_request)
+{
+    static _Thread_local unsigned repeats;
+    repeats = repeats_request ? repeats + (repeats < FREE_REPEATS + SPIN_DOUBLINGS) : 0;
+    if (repeats > FREE_REPEATS)
+        sleep_doubled(repeats - FREE_REPEATS);
 }

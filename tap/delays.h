@@ -6,6 +6,7 @@
 #ifndef TAP_DELAYS_H
 #define TAP_DELAYS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "tap/api.h"
@@ -21,5 +22,11 @@ enum delay_point {
 void delays_start(uint64_t seed);
 void delays_stop(void);
 void delay_at(enum delay_point point);
+
+/*
+ * A runtime that spins on a packet writes hundreds of megabytes of facts a second. So once it has
+ * long done nothing but repeat requests, each waits twice as long as the one before.
+ */
+void delay_if_spinning(bool repeats_request);
 
 #endif

@@ -85,8 +85,12 @@ static void record_requester(const hsa_amd_event_scratch_alloc_start_t *start)
     struct queue *queue = queue_find(start->queue);
     if (!queue || !queue->origin.call)
         queue = queue_meet(start->queue->doorbell_signal);
-    if (queue)
-        packets_record_reached(queue, start->dispatch_id);
+    if (!queue)
+        return;
+    packets_record_reached(queue, start->dispatch_id);
+    const bool repeats = queue->first_unrequested == start->dispatch_id + 1;
+    queue->first_unrequested = start->dispatch_id + 1;
+    delay_if_spinning(repeats);
 }
 
 static void record_event(hsa_amd_tool_event_t event)

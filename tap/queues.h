@@ -33,6 +33,7 @@ struct queue {
     bool is_timed;
     unsigned users; /* cooperative and counted queues are handed out more than once */
     atomic_bool failed;
+    uint64_t first_unrequested; /* one past the packet that last asked for scratch */
 
     pthread_mutex_t packet_lock; /* guards the next five */
     uint64_t first_unrecorded;

@@ -40,10 +40,32 @@ static void the_seed_alone_decides_the_delays_of_a_point(void **state)
     assert_memory_not_equal(first, other, sizeof first);
 }
 
+static void only_a_long_run_of_repeated_requests_is_slowed(void **state)
+{
+    slept = 0;
+    for (unsigned i = 0; i < 5000; i++)
+        delay_if_spinning(i % 1000 != 0);
+    delay_if_spinning(true);
+    assert_int_equal(slept, 0);
+
+    delay_if_spinning(true);
+    assert_int_equal(slept, 100);
+    delay_if_spinning(true);
+    assert_int_equal(slept, 200);
+    for (unsigned i = 0; i < 100; i++)
+        delay_if_spinning(true);
+    assert_int_equal(slept, 50 << 22);
+
+    slept = 0;
+    delay_if_spinning(false);
+    assert_int_equal(slept, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_seed_alone_decides_the_delays_of_a_point),
+        cmocka_unit_test(only_a_long_run_of_repeated_requests_is_slowed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
