@@ -218,7 +218,7 @@ static void start_operation(const struct estate *estate, const struct timeline_o
     /* A request gives up what its queue holds before it looks for memory. */
     cache->open_requests++;
     cache->knows_holders &= !cache->unseen_requests;
-    cache->attempts = (struct attempts){0};
+    cache->attempts = (struct attempts){.met_release = cache->releasers != 0};
     tenant->has_released = false;
     const uint64_t given_up = tenant->base;
     if (!operation->alternate)

@@ -77,7 +77,7 @@ static void check_place(const struct cache *cache, const struct timeline_block *
     for (size_t i = 0; i < cache->count; i++)
         is_in_pages &= end_of(&cache->blocks[i]) % PAGE_BYTES == 0;
     const enum block_kind kind = kind_asked(cache, request, cache->attempts.first_bytes);
-    if (!is_in_pages || cache->releasers ||
+    if (!is_in_pages || cache->releasers || cache->attempts.met_release ||
         (change->base == lowest && kind != BLOCK_FOR_USE_ONCE) ||
         (change->base == highest && kind != BLOCK_FOR_RETAINING))
         return;
@@ -188,8 +188,10 @@ void cache_take_change(struct cache *cache, const struct timeline_block *change)
     search_take_change(&cache->search, change);
     /* A marked block is unmapped by whoever releases it, which ROCr does without the agent's lock.
      */
-    cache->saw_unlocked_unmap |= change->change == BLOCK_UNMAPPED && !change->requested &&
-                                 (change->operation != TIMELINE_NONE || cache->releasers);
+    const bool is_unlocked = change->change == BLOCK_UNMAPPED && !change->requested &&
+                             (change->operation != TIMELINE_NONE || cache->releasers);
+    cache->saw_unlocked_unmap |= is_unlocked;
+    cache->attempts.met_release |= is_unlocked;
     if (change->concurrent && !cache->releasers && !cache->saw_unlocked_unmap)
         trial_find(cache->trial, SYMPTOM_LOCK_NOT_HELD, NO_LAUNCH,
                    "two threads changed the scratch pool at once");

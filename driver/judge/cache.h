@@ -49,6 +49,7 @@ struct attempts {
     unsigned count, refusals;
     uint64_t first_bytes, least_bytes;
     bool has_unmapped;
+    bool met_release; /* which can free a range after the request has chosen another */
 };
 
 struct cache {

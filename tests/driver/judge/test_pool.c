@@ -182,6 +182,24 @@ static void the_pool_is_laid_out_as_the_release_does(void **state)
     assert_contains(assert_finds(judged(), SYMPTOM_WRONG_POOL)->message, "never had a queue");
 }
 
+static void a_range_may_come_free_after_a_request_has_chosen(void **state)
+{
+    for (int unmaps_first = 0; unmaps_first < 2; unmaps_first++) {
+        begin();
+        retain_new(1, LOW);
+        block("refused", HIGH, USE_ONCE_BYTES);
+        unsigned launch = unmaps_first ? 0 : ask(2, SMALL_FRAME);
+        script_fact("queue-destroyed", "'queue':1,'edge':'start'");
+        script_fact("scratch-block", "'agent':0,'change':'unmapped','base':%" PRIu64 ",'bytes':%d",
+                    LOW, SMALL_BYTES);
+        launch = unmaps_first ? ask(2, SMALL_FRAME) : launch;
+        script_fact("queue-destroyed", "'queue':1,'edge':'end'");
+        block("mapped", LOW + SMALL_BYTES, SMALL_BYTES);
+        answer(2, launch, LOW + SMALL_BYTES, SMALL_FRAME);
+        assert_passes(judged());
+    }
+}
+
 static void a_queue_is_created_with_a_frame_in_every_slot(void **state)
 {
     for (uint64_t divisor = 1; divisor <= 2; divisor++) {
@@ -551,6 +569,7 @@ int main(void)
         cmocka_unit_test(a_binding_has_mapped_memory_of_its_own),
         cmocka_unit_test(what_was_taken_comes_back),
         cmocka_unit_test(the_pool_is_laid_out_as_the_release_does),
+        cmocka_unit_test(a_range_may_come_free_after_a_request_has_chosen),
         cmocka_unit_test(a_queue_is_created_with_a_frame_in_every_slot),
         cmocka_unit_test(a_new_queue_is_owed_its_frame_if_all_scratch_is_retained),
         cmocka_unit_test(scratch_is_in_the_memory_of_the_gpu),
