@@ -14,6 +14,12 @@
 /* What the runtime and the worker may have allocated since memory was last read. */
 #define UNSEEN_MEMORY_BYTES (256 * MIB)
 
+/* 0 means no async reclaim, and a record holds no larger number than INT64_MAX. */
+static uint64_t limit_to_report(const struct gpu_holdings *gpu)
+{
+    return gpu->rules.async_reclaim ? smaller(gpu->limit.low, INT64_MAX) : 0;
+}
+
 static void begin_gpu(struct audit *audit, size_t index)
 {
     struct trial *trial = audit->trial;
@@ -35,8 +41,8 @@ static void begin_gpu(struct audit *audit, size_t index)
     gpu->free_bytes = agent->geometry.vram_bytes;
     audit->gpus[index].modelled = true;
 
-    uint64_t async_limit = gpu->rules.async_reclaim ? gpu->rules.use_once_limit : 0;
-    if (agent->has_async_limit && agent->async_limit != smaller(async_limit, INT64_MAX))
+    const uint64_t async_limit = limit_to_report(gpu);
+    if (agent->has_async_limit && agent->async_limit != async_limit)
         finding_compare(trial_find(trial, SYMPTOM_WRONG_ASYNC_LIMIT, NO_LAUNCH,
                                    "GPU %" PRIu32
                                    " starts with another async limit than the policy "
@@ -210,7 +216,7 @@ static void check_reclaimed(struct audit *audit, const struct gpu_holdings *gpu,
 static void check_rejected(struct audit *audit, const struct gpu_holdings *gpu,
                            const struct timeline_limit *limit)
 {
-    const uint64_t held = gpu->rules.async_reclaim ? smaller(gpu->limit.low, INT64_MAX) : 0;
+    const uint64_t held = limit_to_report(gpu);
     if (limit->has_reported && gpu->limit.low == gpu->limit.high &&
         gpu->limit_line < limit->start_line && limit->reported != held)
         finding_compare(trial_find(audit->trial, SYMPTOM_WRONG_ASYNC_LIMIT, NO_LAUNCH,
