@@ -100,8 +100,8 @@ static void check_launch_evidence(struct trial *trial, size_t index)
 static bool may_stop_early(const struct trial *trial)
 {
     for (size_t i = 0; i < trial->verdict->launch_count; i++) {
-        if (trial->verdict->launches[i].path == PATH_REFUSED &&
-            !trial->timeline->launches[i].abandoned)
+        const struct judged_launch *launch = &trial->verdict->launches[i];
+        if (launch->path == PATH_REFUSED && !launch->abandoned)
             return true;
     }
     const struct timeline *timeline = trial->timeline;

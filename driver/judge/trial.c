@@ -60,6 +60,7 @@ static void describe_launch(struct trial *trial, const struct timeline_launch *l
         .kernel = keep_kernel_name(trial->verdict, launch->kernel),
         .frame = launch->frame,
         .path = launch->path,
+        .abandoned = launch->abandoned,
         .step = launch->step,
         .line = launch->case_line,
         .agent = agent_ordinal(timeline, launch->agent),

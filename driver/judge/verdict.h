@@ -50,6 +50,7 @@ struct judged_launch {
     uint32_t agent;
     uint32_t queue;
     enum scratch_path path;
+    bool abandoned; /* the worker went on without it */
 };
 
 struct verdict {

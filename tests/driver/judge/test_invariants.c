@@ -403,9 +403,28 @@ static void a_launch_behind_a_refusal_is_owed_a_result_only_if_it_expects_a_path
     assert_finds(script_judge(), SYMPTOM_MISSING_EVIDENCE);
 }
 
+static void a_refusal_is_judged_where_no_worker_announced_the_launch(void **state)
+{
+    script_begin((struct script_setup){0});
+    script_fact("packet", "'queue':1,'index':0,'frame':%d,'grid':[64,1,1],'block':[64,1,1]",
+                1 << 20);
+    script_fact("event", "'queue':1,'operation':'alloc','edge':'start','index':0");
+    script_fact("event",
+                "'queue':1,'operation':'alloc','edge':'end','index':0,'use_once':true,"
+                "'bytes':%d,'slots':%d",
+                USE_ONCE_BYTES, SLOTS);
+    script_fact("queue-error", "'queue':1,'status':%d", QUEUE_STATUS_OUT_OF_RESOURCES);
+    script_finish();
+    const struct verdict *verdict = script_judge();
+    assert_int_equal(verdict->launch_count, 1);
+    assert_int_equal(verdict->launches[0].path, PATH_REFUSED);
+    assert_passes(verdict);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_refusal_is_judged_where_no_worker_announced_the_launch),
         cmocka_unit_test(both_ends_of_an_operation_have_its_flags),
         cmocka_unit_test(a_request_ends_with_the_id_that_it_began_with),
         cmocka_unit_test(a_refusal_that_was_outlived_excuses_nothing_later),
