@@ -233,6 +233,25 @@ def test_the_perfetto_timeline_has_each_kernel_request_and_total(scratchcheck):
     assert held == [grants[0], grants[1], 0, grants[2], 0]
 
 
+def test_scratch_that_a_queue_is_created_with_is_held_for_its_life(scratchcheck):
+    gpu = {"target": "gfx90a", "cus": 104, "engines": 8, "slots_per_cu": 32, "wave": 64}
+    initial = {"initial": True, "tmpring_size": 1, "descriptor": [0, 0, MIB, 0]}
+    facts = [
+        {"fact": "header", "format": 1, "origin": "trace"},
+        {"fact": "runtime", "library": "hsa", "version": "1.18.0", "has_events": True},
+        {"fact": "agent", "agent": 0, **gpu},
+        {"fact": "queue-created", "queue": 1, "agent": 0, "frame": 64, "ns": 3000},
+        {"fact": "queue-scratch", "queue": 1, **initial},
+        {"fact": "queue-destroyed", "queue": 1, "edge": "end", "ns": 7000},
+        {"fact": "end"},
+    ]
+    (scratchcheck.folder / "in.jsonl").write_text("".join(f"{json.dumps(f)}\n" for f in facts))
+    scratchcheck("explain", "in.jsonl", "--perfetto", "out.json")
+    events = json.loads((scratchcheck.folder / "out.json").read_text())["traceEvents"]
+    held = [(event["ts"], event["args"]["bytes"]) for event in events if event["ph"] == "C"]
+    assert held == [(3, MIB), (7, 0)]
+
+
 def test_a_format_1_trace_is_still_explained(scratchcheck):
     text = scratchcheck("explain", RECORD).stdout
     assert "HSA_SCRATCH_SINGLE_LIMIT=221511680" in text

@@ -185,15 +185,12 @@ static void emit_problem(struct exporter *exporter, const struct timeline_proble
                });
 }
 
-static void emit_held(struct exporter *exporter, uint32_t index, struct timeline_moment moment)
+static void emit_held(struct exporter *exporter, uint32_t index)
 {
-    const struct timeline *timeline = exporter->timeline;
-    const struct timeline_agent *agent = &timeline->agents[index];
+    const struct timeline_agent *agent = &exporter->timeline->agents[index];
     char *name = text_format("GPU %u scratch held", agent->ordinal);
     json_t *arguments = json_pack("{s:o}", "bytes", json_count(exporter->held.agents[index].bytes));
-    emit_at(exporter, new_event("C", name, agent->process, arguments),
-            moment.kind == MOMENT_OPERATION_END ? timeline->operations[moment.item].end_ns
-                                                : timeline->queues[moment.item].destroyed_ns);
+    emit_at(exporter, new_event("C", name, agent->process, arguments), exporter->held.booked_ns);
     free(name);
 }
 
@@ -207,7 +204,7 @@ static void emit_moment(struct exporter *exporter, struct timeline_moment moment
         emit_problem(exporter, &exporter->timeline->problems[moment.item]);
     const uint32_t agent = held_scratch_advance(&exporter->held, moment);
     if (agent != TIMELINE_NONE)
-        emit_held(exporter, agent, moment);
+        emit_held(exporter, agent);
 }
 
 void perfetto_write(const struct explanation *explanation, FILE *stream)

@@ -87,5 +87,5 @@ bool geometry_check(const struct gpu_geometry *gpu, struct error *error)
 
 uint64_t geometry_slots(const struct gpu_geometry *gpu)
 {
-    return round_up(gpu->cus, gpu->engines) * gpu->slots_per_cu;
+    return gpu->engines ? round_up(gpu->cus, gpu->engines) * gpu->slots_per_cu : 0;
 }

@@ -46,7 +46,10 @@ struct gpu_geometry geometry_of_profile(const struct profile *profile);
 /* The rest of the model may only be given a geometry that passes. */
 bool geometry_check(const struct gpu_geometry *gpu, struct error *error);
 
-/* Waves that a retained allocation has room for. Unevenly harvested engines are rounded up. */
+/*
+ * Waves that a retained allocation has room for, or 0 if the engines are unknown. Unevenly
+ * harvested ones are rounded up.
+ */
 uint64_t geometry_slots(const struct gpu_geometry *gpu);
 
 #endif

@@ -25,11 +25,11 @@ static void follow_events(struct series *series, const struct timeline *timeline
     held_scratch_init(&held, timeline);
     for (size_t i = 0; i < timeline->moment_count; i++) {
         const struct timeline_moment moment = timeline->moments[i];
-        if (moment.kind == MOMENT_OPERATION_END)
-            advance(series, timeline->operations[moment.item].end_ns);
-        else if (moment.kind == MOMENT_RESULT)
+        if (moment.kind == MOMENT_RESULT)
             advance(series, timeline->launches[moment.item].result_ns);
-        if (held_scratch_advance(&held, moment) == TIMELINE_NONE)
+        const uint32_t changed = held_scratch_advance(&held, moment);
+        advance(series, held.booked_ns);
+        if (changed == TIMELINE_NONE)
             continue;
         series->now.bytes = 0;
         for (size_t agent = 0; agent < timeline->agent_count; agent++)

@@ -132,9 +132,8 @@ static void read_outcome(struct reader *reader, uint32_t index)
     if (alloc->alternate)
         return;
 
-    const struct gpu_geometry *gpu =
-        &timeline->agents[timeline->queues[alloc->queue].agent].geometry;
-    const uint64_t slots = gpu->engines ? geometry_slots(gpu) : 0;
+    const uint64_t slots =
+        geometry_slots(&timeline->agents[timeline->queues[alloc->queue].agent].geometry);
     state->unreturned = alloc->use_once ? index : TIMELINE_NONE;
     state->retained_wave_bytes = alloc->use_once || !slots ? 0 : alloc->bytes / slots;
     state->reclaimed_line = 0;

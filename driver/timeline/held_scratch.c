@@ -50,6 +50,7 @@ static uint32_t book_initial(struct held_scratch *held, const struct timeline_pr
     const struct dispatch_shape shape = dispatch_shape_linear(queue->frame, 64, 1, 1);
     ledger_grant(&held->agents[queue->agent], &held->queues[program->queue], &shape, PATH_PRIMARY,
                  (uint64_t)program->descriptor[2] * timeline->agents[queue->agent].geometry.xccs);
+    held->booked_ns = queue->created_ns;
     return queue->agent;
 }
 
@@ -68,6 +69,7 @@ uint32_t held_scratch_advance(struct held_scratch *held, struct timeline_moment 
     const uint32_t agent = timeline->queues[queue].agent;
     struct ledger *ledger = &held->agents[agent];
     const uint64_t before = ledger->bytes;
+    held->booked_ns = operation ? operation->end_ns : timeline->queues[queue].destroyed_ns;
     if (operation)
         book_operation(timeline, operation, ledger, &held->queues[queue]);
     else

@@ -10,6 +10,7 @@ struct held_scratch {
     const struct timeline *timeline;
     struct ledger *agents;
     struct queue_scratch *queues;
+    uint64_t booked_ns; /* the time of the latest moment that was booked */
 };
 
 void held_scratch_init(struct held_scratch *held, const struct timeline *timeline);

@@ -33,6 +33,7 @@ static void read_queue_created(struct reader *reader)
         .intercepted = field_flag(reader, "intercepted"),
         .limit_was_changing = field_flag(reader, "limit_was_changing"),
         .created_line = reader->line,
+        .created_ns = reader->ns,
         .error = TIMELINE_NONE,
     };
     *ARRAY_APPEND(timeline->queues, timeline->queue_count) = queue;

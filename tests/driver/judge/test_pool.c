@@ -182,6 +182,14 @@ static void the_pool_is_laid_out_as_the_release_does(void **state)
     assert_contains(assert_finds(judged(), SYMPTOM_WRONG_POOL)->message, "never had a queue");
 }
 
+static void a_pool_on_a_gpu_of_unknown_shape_is_broken(void **state)
+{
+    script_begin((struct script_setup){.gpu = "'target':'gfx90a','cus':104"});
+    script_fact("scratch-pool", "'agent':0,'base':%" PRIu64 ",'bytes':%" PRIu64, POOL, POOL_BYTES);
+    use_new_once(1, HIGH);
+    assert_int_equal(judged()->status, STATUS_BROKEN);
+}
+
 static void a_range_may_come_free_after_a_request_has_chosen(void **state)
 {
     for (int unmaps_first = 0; unmaps_first < 2; unmaps_first++) {
@@ -569,6 +577,7 @@ int main(void)
         cmocka_unit_test(a_binding_has_mapped_memory_of_its_own),
         cmocka_unit_test(what_was_taken_comes_back),
         cmocka_unit_test(the_pool_is_laid_out_as_the_release_does),
+        cmocka_unit_test(a_pool_on_a_gpu_of_unknown_shape_is_broken),
         cmocka_unit_test(a_range_may_come_free_after_a_request_has_chosen),
         cmocka_unit_test(a_queue_is_created_with_a_frame_in_every_slot),
         cmocka_unit_test(a_new_queue_is_owed_its_frame_if_all_scratch_is_retained),
