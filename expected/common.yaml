@@ -418,6 +418,11 @@ flakes:
     symptom: crash-at-exit
     when: cooperative-launches-raced
     reason: HIP creates its cooperative queue with no lock, so threads can make two and leak one.
+  - cases: queues/cooperative-threads
+    since: 6.1
+    symptom: any
+    when: use-once-bit-undone
+    reason: Setting a queue's profiling can undo the handler's change of its use-once bit.
   # 7.2.4 passes and 7.15 fails; none in between was tried.
   - cases: [queues/cooperative*]
     hip: {since: 7.3}

@@ -161,6 +161,15 @@ def test_threads_that_ring_one_queue_lose_no_packet(tracer, options):
         assert all("complete_ns" in row for row in trace.dispatches)
 
 
+def test_the_call_that_can_undo_a_use_once_bit_is_recorded(tracer):
+    facts = tracer.hip(MIXED).facts
+    queues = [fact["queue"] for fact in facts if fact["fact"] == "queue-created"]
+    calls = [(fact["queue"], fact["edge"]) for fact in facts if fact["fact"] == "queue-profiling"]
+    assert calls
+    assert calls == [(queue, edge) for queue in queues for edge in ("start", "end")]
+    assert not any("still_use_once" in fact for fact in facts)
+
+
 def test_a_runtime_that_is_started_again_is_tapped_again(tracer):
     trace = tracer.hsa("--dispatches", threads=1, launches=1, sessions=2)
     assert trace.paths == ["primary", "reused"] * 2

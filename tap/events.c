@@ -79,6 +79,13 @@ static void add_outcome(struct fact *fact, const hsa_amd_event_scratch_alloc_end
         agent_add_free_bytes(queue->origin.agent, fact, "spare_bytes");
 }
 
+static bool is_still_use_once(const hsa_amd_event_scratch_free_end_t *end)
+{
+    const struct queue *queue =
+        end->flags & HSA_AMD_EVENT_SCRATCH_ALLOC_FLAG_USE_ONCE ? queue_find(end->queue) : NULL;
+    return queue && !queue->intercepted && queue_has_use_once_scratch(queue);
+}
+
 /* A queue that asks is alive, even one that the tap has not met. */
 static void record_requester(const hsa_amd_event_scratch_alloc_start_t *start)
 {
@@ -118,6 +125,9 @@ static void record_event(hsa_amd_tool_event_t event)
         fact_number(&fact, "bytes", event.scratch_alloc_end->size);
         fact_number(&fact, "slots", event.scratch_alloc_end->num_slots);
         add_outcome(&fact, event.scratch_alloc_end);
+    } else if (common->kind == HSA_AMD_TOOL_EVENT_SCRATCH_FREE_END &&
+               is_still_use_once(event.scratch_free_end)) {
+        fact_flag(&fact, "still_use_once", true);
     }
     record_write(record_from_environment(), &fact);
 }
@@ -193,7 +203,26 @@ static hsa_status_t set_async_limit(hsa_agent_t agent, size_t bytes)
     return status;
 }
 
+static void record_profiling(const hsa_queue_t *handle, const char *edge)
+{
+    struct fact fact;
+    fact_begin(&fact, "queue-profiling");
+    fact_number(&fact, "queue", queue_id(handle));
+    fact_text(&fact, "edge", edge);
+    record_write(record_from_environment(), &fact);
+}
+
+/* ROCr rewrites the word that holds the use-once bit for this, and not atomically. */
+static hsa_status_t set_profiling(hsa_queue_t *handle, int enable)
+{
+    record_profiling(handle, "start");
+    const hsa_status_t status = next.hsa_amd_profiling_set_profiler_enabled(handle, enable);
+    record_profiling(handle, "end");
+    return status;
+}
+
 void events_wrap(struct api *wrappers)
 {
+    wrappers->hsa_amd_profiling_set_profiler_enabled = set_profiling;
     wrappers->hsa_amd_agent_set_async_scratch_limit = set_async_limit;
 }

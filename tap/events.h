@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* ROCr's scratch events, and the call by which a program changes the async limit. */
+/* ROCr's scratch events, and the calls of a program that can race with them. */
 #ifndef TAP_EVENTS_H
 #define TAP_EVENTS_H
 

@@ -401,6 +401,7 @@ static const struct circumstance {
 
     {"released-twice", .onset = damage_released_twice},
     {"reclaim-overlapped", .onset = damage_reclaim_overlapped},
+    {"use-once-bit-undone", .onset = damage_use_once_bit_undone},
     {"binding-at-zero", .onset = damage_binding_at_zero},
     {"read-index-lags", .onset = damage_read_index_lags},
     {"limit-changed-after-destruction", .onset = damage_limit_after_destruction},

@@ -61,6 +61,16 @@ uint32_t damage_reclaim_overlapped(const struct timeline *timeline)
     return line;
 }
 
+uint32_t damage_use_once_bit_undone(const struct timeline *timeline)
+{
+    uint32_t line = NO_DAMAGE;
+    for (size_t i = 0; i < timeline->queue_count; i++) {
+        if (timeline->queues[i].bit_undone_line)
+            line = (uint32_t)smaller(line, timeline->queues[i].bit_undone_line);
+    }
+    return line;
+}
+
 uint32_t damage_limit_after_destruction(const struct timeline *timeline)
 {
     uint64_t line = NO_DAMAGE;

@@ -14,6 +14,8 @@
 uint32_t damage_released_twice(const struct timeline *timeline);
 /* A reclaim, and another thread's operation on the same queue, were open together. */
 uint32_t damage_reclaim_overlapped(const struct timeline *timeline);
+/* An operation left the use-once bit unchanged, while the queue's profiling was being set. */
+uint32_t damage_use_once_bit_undone(const struct timeline *timeline);
 /* The async limit of a GPU was changing when, or after, one of its queues was destroyed. */
 uint32_t damage_limit_after_destruction(const struct timeline *timeline);
 /* A queue was restarted with scratch at address 0. */

@@ -139,6 +139,31 @@ static void read_outcome(struct reader *reader, uint32_t index)
     state->reclaimed_line = 0;
 }
 
+static void read_queue_profiling(struct reader *reader)
+{
+    if (field_required_number(reader, "queue") == 0)
+        return;
+    const uint32_t queue = reader_queue(reader);
+    const bool is_end = field_is_end_edge(reader);
+    if (reader->failed)
+        return;
+    struct queue_state *state = &reader->queue_states[queue];
+    if (!is_end)
+        state->open_profiling_calls++;
+    else if (state->open_profiling_calls)
+        state->open_profiling_calls--;
+    state->last_profiling_line = reader->line;
+}
+
+static void note_bit_unchanged(struct reader *reader, const struct timeline_operation *operation)
+{
+    const struct queue_state *state = &reader->queue_states[operation->queue];
+    uint32_t *line = &reader->timeline->queues[operation->queue].bit_undone_line;
+    if (!*line &&
+        (state->open_profiling_calls || state->last_profiling_line > operation->start_line))
+        *line = operation->start_line;
+}
+
 static void read_end(struct reader *reader, enum operation_kind kind, uint32_t queue)
 {
     uint32_t index = find_start(reader, kind, queue);
@@ -153,6 +178,8 @@ static void read_end(struct reader *reader, enum operation_kind kind, uint32_t q
         read_outcome(reader, index);
     else if (kind == OPERATION_RECLAIM && !operation->alternate)
         reader->queue_states[queue].reclaimed_line = reader->line;
+    if (operation->failed || field_flag(reader, "still_use_once"))
+        note_bit_unchanged(reader, operation);
     reader_add_moment(reader, MOMENT_OPERATION_END, index);
 }
 
@@ -217,5 +244,6 @@ const struct fact_reader event_facts[] = {
     {"memory-fault", read_memory_fault},
     {"event", read_event},
     {"async-limit", read_async_limit},
+    {"queue-profiling", read_queue_profiling},
     {0},
 };

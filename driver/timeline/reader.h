@@ -14,6 +14,7 @@ struct queue_state {
     uint64_t address;
     uint64_t passed; /* the firmware has started every packet with a lower index */
     uint32_t creator_tid;
+    uint32_t open_profiling_calls, last_profiling_line;
     uint32_t last_alloc;
     uint64_t last_alloc_index;   /* the packet that its START named */
     uint32_t unreturned;         /* the use-once ALLOC that has had no FREE yet */
@@ -65,6 +66,8 @@ struct fact_reader {
 /* Each ends with a row of zeros. */
 extern const struct fact_reader setup_facts[], queue_facts[], pool_facts[], event_facts[],
     worker_facts[], simulator_facts[];
+/* All of them, and then NULL. */
+extern const struct fact_reader *const fact_tables[];
 
 /* Only the first cause is kept. A reader function may carry on after it, with zeros. */
 void reader_fail(struct reader *reader, const char *format, ...) PRINTF_LIKE(2);

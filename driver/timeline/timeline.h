@@ -92,6 +92,7 @@ struct timeline_queue {
     bool freed_on_gpu;       /* its destruction gave back scratch before the driver stopped it */
     bool stayed_on_gpu;      /* after its destruction, or after a refusal */
     uint32_t created_line, destroyed_line;
+    uint32_t bit_undone_line; /* a profiling call undid an operation's change of the use-once bit */
     uint64_t created_ns, destroyed_ns;
     uint32_t error; /* the problem that stopped it */
 };

@@ -332,6 +332,59 @@ static void a_reclaim_overlaps_only_operations_of_its_own_queue(void **state)
     }
 }
 
+/* In `order`, [ and ] are the edges of the call, and ( and ) those of a request that fails. */
+static const char *lose_a_grant_beside_profiling(unsigned queue, const char *order)
+{
+    script_begin((struct script_setup){.version = ROCM_7_2});
+    const unsigned launch = script_submit((struct script_launch){.frame = USE_ONCE_FRAME});
+    for (const char *edge = order; *edge; edge++) {
+        if (*edge == '(')
+            script_alloc_start(launch);
+        else if (*edge == ')')
+            script_fact("event",
+                        "'queue':1,'operation':'alloc','edge':'end','index':%u,'use_once':true,"
+                        "'bytes':%d,'slots':%d,'failed':true,'free_bytes':60000000000",
+                        launch, USE_ONCE_BYTES, SLOTS);
+        else
+            script_fact("queue-profiling", "'queue':%u,'edge':'%s','tid':7", queue,
+                        *edge == '[' ? "start" : "end");
+    }
+    script_complete(launch);
+    script_finish();
+    return generated_status();
+}
+
+static void profiling_explains_a_lost_grant_only_during_its_request(void **state)
+{
+    assert_string_equal(lose_a_grant_beside_profiling(1, "([])"), "xfail");
+    assert_string_equal(lose_a_grant_beside_profiling(1, "[(])"), "xfail");
+    assert_string_equal(lose_a_grant_beside_profiling(1, "([)]"), "xfail");
+    assert_string_equal(lose_a_grant_beside_profiling(1, "[]()"), "fail");
+    assert_string_equal(lose_a_grant_beside_profiling(1, "()[]"), "fail");
+    assert_string_equal(lose_a_grant_beside_profiling(2, "([])"), "fail");
+}
+
+static const char *hang_after_profiling_during_a_return(bool is_still_use_once)
+{
+    script_begin((struct script_setup){.version = ROCM_7_2});
+    const unsigned launch = script_submit((struct script_launch){.frame = USE_ONCE_FRAME});
+    script_alloc(launch, true, USE_ONCE_BYTES, SLOTS);
+    script_event(1, "free", "start", true);
+    script_fact("queue-profiling", "'queue':1,'edge':'start','tid':7");
+    script_fact("queue-profiling", "'queue':1,'edge':'end','tid':7");
+    script_fact("event",
+                "'queue':1,'operation':'free','edge':'end','use_once':true,'still_use_once':%s",
+                is_still_use_once ? "true" : "false");
+    script_fact("end", "'signal':%d,'timed_out':true", SIGKILL);
+    return generated_status();
+}
+
+static void profiling_explains_a_hang_only_if_the_bit_stayed_set(void **state)
+{
+    assert_string_equal(hang_after_profiling_during_a_return(true), "xfail");
+    assert_string_equal(hang_after_profiling_during_a_return(false), "fail");
+}
+
 static void any_symptom_is_only_for_damage(void **state)
 {
     struct error error;
@@ -409,6 +462,8 @@ int main(void)
         cmocka_unit_test(wrong_registers_are_known_only_for_their_known_causes),
         cmocka_unit_test(damage_explains_what_follows_it_and_nothing_before),
         cmocka_unit_test(a_reclaim_overlaps_only_operations_of_its_own_queue),
+        cmocka_unit_test(profiling_explains_a_lost_grant_only_during_its_request),
+        cmocka_unit_test(profiling_explains_a_hang_only_if_the_bit_stayed_set),
         cmocka_unit_test(any_symptom_is_only_for_damage),
         cmocka_unit_test(a_crash_is_known_only_inside_a_new_hips_cooperative_launch),
         cmocka_unit_test(a_grant_that_was_reclaimed_is_not_taken_for_a_failed_one),
