@@ -72,12 +72,14 @@ static bool is_blank(const char *text, size_t length)
     return length == 0;
 }
 
+const struct fact_reader *const fact_tables[] = {
+    event_facts, queue_facts, pool_facts, worker_facts, simulator_facts, setup_facts, NULL,
+};
+
 static const struct fact_reader *find_reader(const char *kind)
 {
-    static const struct fact_reader *const tables[] = {event_facts,  queue_facts,     pool_facts,
-                                                       worker_facts, simulator_facts, setup_facts};
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        for (const struct fact_reader *row = tables[i]; row->kind; row++) {
+    for (const struct fact_reader *const *table = fact_tables; *table; table++) {
+        for (const struct fact_reader *row = *table; row->kind; row++) {
             if (*row->kind == *kind && strcmp(row->kind, kind) == 0)
                 return row;
         }

@@ -20,11 +20,17 @@ static inline const struct policies *shipped_policies(void)
     return policies;
 }
 
-static inline void explain_timeline(const struct timeline *timeline, const struct clues *clues)
+static inline FILE *output_sink(void)
 {
     static FILE *sink;
     if (!sink)
         sink = memory_require(fopen("/dev/null", "we"));
+    return sink;
+}
+
+static inline void explain_timeline(const struct timeline *timeline, const struct clues *clues)
+{
+    FILE *sink = output_sink();
     struct error error;
     struct explanation explanation;
     struct test_case replay;
