@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The fuzzer seldom invents a kind of fact, so the code behind one that no seed has goes untried.
- */
+/* The fuzzer seldom invents a kind of fact, so one that no seed has goes untried. */
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
