@@ -216,6 +216,12 @@ known-failures:
     reason: HIP 7 neither aborts on a queue error nor wakes those who wait for the queue.
     issue: https://github.com/ROCm/rocm-systems/pull/11858
 
+  - cases: reclaim/after-refusal
+    since: 6.1
+    symptom: hang
+    when: reclaim-of-refused-queue
+    reason: A refusal leaves its size in the queue, so a reclaim waits for scratch that it never had.
+
 skips:
   - cases: queues/lagging-round-the-ring
     fixed-in: 6.4

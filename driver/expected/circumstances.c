@@ -358,6 +358,7 @@ static const struct circumstance {
      .phrase = " while the async limit was changing"},
     {"use-once-reclaimed", use_once_reclaimed, TOPIC_ACTIVITY,
      .phrase = " after use-once scratch was reclaimed"},
+    {"reclaim-of-refused-queue", .holds = scene_reclaim_of_refused_queue},
     {"during-queue-creation", .holds = during_queue_creation},
     {"during-stream-destruction", .holds = during_stream_destruction},
     {"allocation-met-new-queue", .holds = allocation_met_new_queue},

@@ -39,6 +39,19 @@ bool scene_reclaimed_since_request(const struct scene *scene)
     return reclaim > request;
 }
 
+bool scene_reclaim_of_refused_queue(const struct scene *scene)
+{
+    const struct timeline *timeline = scene->timeline;
+    for (size_t i = 0; i < timeline->operation_count; i++) {
+        const struct timeline_operation *operation = &timeline->operations[i];
+        const uint32_t error = timeline->queues[operation->queue].error;
+        if (operation->kind == OPERATION_RECLAIM && !operation->end_line &&
+            error != TIMELINE_NONE && problem_is_refusal(&timeline->problems[error]))
+            return true;
+    }
+    return false;
+}
+
 bool scene_queue_missed_limit(const struct scene *scene)
 {
     return scene->dispatch && scene->timeline->queues[scene->dispatch->queue].limit_was_changing;

@@ -26,6 +26,7 @@ struct scene {
 /* Each is the circumstance of that name in docs/judging.md. */
 bool scene_no_failed_alloc(const struct scene *scene);
 bool scene_reclaimed_since_request(const struct scene *scene);
+bool scene_reclaim_of_refused_queue(const struct scene *scene);
 bool scene_queue_missed_limit(const struct scene *scene);
 bool scene_queue_created_empty(const struct scene *scene);
 bool scene_outgrew_alternate(const struct scene *scene);

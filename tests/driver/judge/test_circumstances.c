@@ -189,6 +189,27 @@ static void a_hang_after_a_refusal_is_known_only_while_hip_7_destroys_a_stream(v
     assert_string_equal(generated_status(), "fail");
 }
 
+static void a_hung_reclaim_is_known_only_on_the_refused_queue(void **state)
+{
+    enum {
+        OF_REFUSED_QUEUE,
+        OF_OTHER_QUEUE,
+        ENDED
+    };
+    for (int reclaim = OF_REFUSED_QUEUE; reclaim <= ENDED; reclaim++) {
+        script_begin((struct script_setup){.version = ROCM_7_2, .gpu = MI300X});
+        const unsigned launch = script_submit((struct script_launch){.frame = 1 << 20});
+        script_alloc(launch, true, USE_ONCE_BYTES, 32);
+        script_fact("queue-error", "'queue':1,'status':%d", QUEUE_STATUS_OUT_OF_RESOURCES);
+        script_fact("abandoned", "'launch':0");
+        script_event(reclaim == OF_OTHER_QUEUE ? 2 : 1, "reclaim", "start", false);
+        if (reclaim == ENDED)
+            script_event(1, "reclaim", "end", false);
+        script_fact("end", "'timed_out':true");
+        assert_string_equal(generated_status(), reclaim == OF_REFUSED_QUEUE ? "xfail" : "fail");
+    }
+}
+
 static void fail_assertion_in(const char *activity)
 {
     script_begin((struct script_setup){ROCM_7_2, .runtime = "'has_assertions':true,"});
@@ -456,6 +477,7 @@ int main(void)
         cmocka_unit_test(a_crash_names_a_queue_that_was_created_during_a_limit_change),
         cmocka_unit_test(a_crash_is_the_stale_queues_only_if_something_walked_the_list),
         cmocka_unit_test(a_hang_after_a_refusal_is_known_only_while_hip_7_destroys_a_stream),
+        cmocka_unit_test(a_hung_reclaim_is_known_only_on_the_refused_queue),
         cmocka_unit_test(one_assertion_is_known_in_one_place_and_new_in_another),
         cmocka_unit_test(a_crash_in_creating_a_queue_is_known_only_if_the_queue_was_denied),
         cmocka_unit_test(unmapped_scratch_is_known_only_at_address_zero),
