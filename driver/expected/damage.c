@@ -115,6 +115,19 @@ uint32_t damage_read_index_lags(const struct timeline *timeline)
     return strcmp(timeline->header.inject, lag) == 0 ? 0 : NO_DAMAGE;
 }
 
+/* The simulator may stop the process at a binding, before its request has an END. */
+static uint32_t start_of_grant(const struct timeline *timeline,
+                               const struct timeline_binding *binding)
+{
+    for (size_t i = 0; i < timeline->operation_count; i++) {
+        const struct timeline_operation *operation = &timeline->operations[i];
+        if (operation->kind == OPERATION_ALLOC && operation->queue == binding->queue &&
+            !operation->end_line)
+            return (uint32_t)smaller(operation->start_line, binding->line);
+    }
+    return binding->line;
+}
+
 uint32_t damage_empty_grant(const struct timeline *timeline)
 {
     uint64_t line = NO_DAMAGE;
@@ -124,8 +137,9 @@ uint32_t damage_empty_grant(const struct timeline *timeline)
             line = smaller(line, operation->start_line);
     }
     for (size_t i = 0; i < timeline->binding_count; i++) {
-        if (!timeline->bindings[i].waves && !timeline->bindings[i].wave_bytes)
-            line = smaller(line, timeline->bindings[i].line);
+        const struct timeline_binding *binding = &timeline->bindings[i];
+        if (!binding->waves && !binding->wave_bytes && binding->line < line)
+            line = start_of_grant(timeline, binding);
     }
     return (uint32_t)line;
 }

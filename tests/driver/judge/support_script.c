@@ -250,6 +250,13 @@ const struct verdict *script_judge(void)
     return script_judge_with((struct judge_options){0});
 }
 
+const char *script_stress_status(void)
+{
+    const struct judge_options options = {SOURCE_ROOT "/expected",
+                                          .known_failures = KNOWN_FAILURES_BY_SYMPTOM};
+    return status_name(script_judge_with(options)->status);
+}
+
 void assert_passes(const struct verdict *verdict)
 {
     if (verdict->finding_count)

@@ -80,6 +80,8 @@ void script_observe(const struct observation *observation);
 /* The verdict lasts until the next one. */
 const struct verdict *script_judge_with(struct judge_options options);
 const struct verdict *script_judge(void);
+/* As `stress` judges, by the project's own known failures. */
+const char *script_stress_status(void);
 
 void assert_passes(const struct verdict *verdict);
 /* It must be the only symptom. Returns its first finding. */
