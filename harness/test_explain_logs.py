@@ -163,7 +163,7 @@ def test_a_case_from_a_log_is_refused_in_the_same_way(scratchcheck):
     [
         (b"", "an empty file"),
         (b"\x7fELF\2\1\1\0", "compiled code"),
-        (gzip.compress(LOG.encode()), "a compressed file"),
+        (gzip.compress(LOG.encode(), mtime=0), "a compressed file"),
         (b"\x89PNG\r\n", "a picture"),
         (LOG.encode("utf-16"), "not UTF-8 text: save it as UTF-8"),
         (b"a.hip:3:1: remark: ScratchSize [bytes/lane]: 16\n", "'scratchcheck predict' reads"),

@@ -289,7 +289,10 @@ def test_remarks_cut_short_give_what_is_whole_and_fail_a_check(
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
-        (gzip.compress(b"a log"), "looks like a gzip file: unpack it. predict reads programs"),
+        (
+            gzip.compress(b"a log", mtime=0),
+            "looks like a gzip file: unpack it. predict reads programs",
+        ),
         (b"PK\x03\x04", "a zip file or a wheel"),
         (b"BC\xc0\xde", "LLVM bitcode"),
         (b"SQLite format 3\0", "for 'scratchcheck explain'"),
