@@ -290,10 +290,25 @@ void assert_note(const struct verdict *verdict, const char *part)
     fail_msg("no note says \"%s\"", part);
 }
 
-void assert_every_pool_symptom_seen(void)
+static enum pool_checks checks_of(enum symptom symptom)
+{
+    switch (symptom) {
+    case SYMPTOM_WRONG_WAVE_COUNT:
+    case SYMPTOM_RESTARTED_EARLY:
+        return CHECKS_OF_REGISTERS;
+    case SYMPTOM_RECLAIM_WITHOUT_SUSPEND:
+    case SYMPTOM_WRONG_CUTOFF:
+    case SYMPTOM_LOCK_NOT_HELD:
+        return CHECKS_OF_RECLAIMS;
+    default:
+        return CHECKS_OF_BLOCKS;
+    }
+}
+
+void assert_every_pool_symptom_seen(enum pool_checks checks)
 {
     for (enum symptom symptom = SYMPTOM_FIRST_OF_POOL; symptom < SYMPTOM_FIRST_FOREIGN; symptom++) {
-        if (!symptom_seen[symptom])
+        if (checks_of(symptom) == checks && !symptom_seen[symptom])
             fail_msg("no test has shown %s", symptom_name(symptom));
     }
 }

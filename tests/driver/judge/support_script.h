@@ -89,8 +89,14 @@ const struct finding *assert_finds(const struct verdict *verdict, enum symptom s
 void assert_note(const struct verdict *verdict, const char *part);
 /* For a program's last test: fails unless assert_finds() has met every symptom of the layer. */
 void assert_every_symptom_seen(enum layer layer);
-/* The same for those of registers and blocks, which that leaves out. */
-void assert_every_pool_symptom_seen(void);
+
+/* The same for those that it leaves out, each of which belongs to one of these. */
+enum pool_checks {
+    CHECKS_OF_REGISTERS,
+    CHECKS_OF_RECLAIMS,
+    CHECKS_OF_BLOCKS,
+};
+void assert_every_pool_symptom_seen(enum pool_checks checks);
 
 /* A folder that holds the project's policies and, unless `contents` is NULL, this one file. */
 const char *expected_folder_with(const char *name, const char *contents);

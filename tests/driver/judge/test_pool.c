@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The checks of registers, blocks and reclaims, each on a sound record and on one with a fault. */
+/* The checks of the pool's blocks, each on a sound record and on one with a fault. */
 #include <inttypes.h>
 
 #include "driver/base/memory.h"
@@ -26,67 +26,6 @@ static void a_sound_life_of_blocks_passes(void **state)
     retain_new(4, LOW);
     script_fact("shut-down", "'agent':0,'mapped_bytes':0,'reserved_bytes':0");
     assert_passes(judged());
-}
-
-static void each_wrong_field_is_named(void **state)
-{
-    /* The sound values are 3328 waves of 4 KiB, and the descriptor [0x8c00000, 0x80007f00, ...]. */
-    static const struct {
-        const char *keys;
-        enum symptom symptom;
-        const char *message;
-    } rows[] = {
-        {",'tmpring_size':18048", SYMPTOM_WRONG_WAVE_COUNT, "fewer"},
-        {",'tmpring_size':19720", SYMPTOM_WRONG_WAVE_COUNT, "more"},
-        {",'tmpring_size':19711", SYMPTOM_UNEVEN_WAVE_COUNT, "3327"},
-        {",'tmpring_size':15616", SYMPTOM_WAVE_SIZE_TOO_SMALL, "less"},
-        {",'lane_bytes':128", SYMPTOM_WAVE_SIZE_MISMATCH, "lane size"},
-        {",'descriptor':[0,2147516160,13631488,15355820]", SYMPTOM_DESCRIPTOR_MISMATCH, "BASE"},
-        {",'descriptor':[146800640,32512,13631488,15355820]", SYMPTOM_DESCRIPTOR_MISMATCH,
-         "SWIZZLE"},
-        {",'descriptor':[146800640,2147516160,4096,15355820]", SYMPTOM_DESCRIPTOR_MISMATCH,
-         "NUM_REC"},
-        {",'descriptor':[146800640,2147516160,13631488,6967212]", SYMPTOM_DESCRIPTOR_MISMATCH,
-         "ADD_TID"},
-        {",'xcc_bytes':4096", SYMPTOM_DESCRIPTOR_MISMATCH, "per XCC"},
-        {",'aperture':0", SYMPTOM_DESCRIPTOR_MISMATCH, "aperture"},
-        {",'aperture':65536", SYMPTOM_DESCRIPTOR_MISMATCH, "aperture"},
-        {",'restarted_early':true", SYMPTOM_RESTARTED_EARLY, "before"},
-        {",'narrow_pointers':true", SYMPTOM_DESCRIPTOR_MISMATCH, "IS_PTR64"},
-        {",'aperture':196608", SYMPTOM_DESCRIPTOR_MISMATCH, "aperture"},
-        {",'descriptor':[146800640,2147516160,13631488,32133036]", SYMPTOM_DESCRIPTOR_MISMATCH,
-         "ATC"},
-        {",'has_cutoff':true,'cutoff':3", SYMPTOM_WRONG_CUTOFF, "a grant left"},
-        {",'header_before':5378,'header':1282", SYMPTOM_FENCE_WEAKENED, "release fence"},
-    };
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        begin();
-        fault = rows[i].keys;
-        retain_new(1, LOW);
-        assert_contains(assert_finds(judged(), rows[i].symptom)->message, rows[i].message);
-    }
-}
-
-/* 304 CUs make 1216 slots an XCC, but an engine with ten of them fills a quarter of 1280. */
-static void each_xcc_has_waves_for_its_largest_engine(void **state)
-{
-    const uint64_t bytes = (uint64_t)SMALL_FRAME * 64 * 8 * 1280;
-    for (unsigned waves = 1216; waves <= 1280; waves += 64) {
-        script_begin((struct script_setup){.gpu = MI300X});
-        const unsigned launch = script_submit((struct script_launch){.frame = SMALL_FRAME});
-        script_alloc_start(launch);
-        script_fact("queue-scratch",
-                    "'queue':1,'tmpring_size':%u,'lane_bytes':%d,'descriptor':[0,%u,%" PRIu64
-                    ",%d],'aperture':131072",
-                    waves | SMALL_FRAME / 16 << 12, SMALL_FRAME, 1U << 31, bytes / 8,
-                    DESCRIPTOR_WORD_3);
-        script_alloc_end(launch, false, bytes, 32);
-        script_complete(launch);
-        if (waves == 1280)
-            assert_passes(judged());
-        else
-            assert_contains(assert_finds(judged(), SYMPTOM_WRONG_WAVE_COUNT)->message, "fewer");
-    }
 }
 
 static void a_binding_has_mapped_memory_of_its_own(void **state)
@@ -369,79 +308,6 @@ static void a_refusal_comes_last(void **state)
         "fewer waves");
 }
 
-static void suspension(const char *edge, uint64_t cutoff, unsigned thread)
-{
-    script_fact("suspension", "'queue':1,'edge':'%s','cutoff':%" PRIu64 ",'last_used':7,'tid':%u",
-                edge, cutoff, thread);
-}
-
-static void begin_reclaim(void)
-{
-    begin();
-    fault = ",'has_cutoff':true,'read_index':8";
-    retain_new(1, LOW);
-    script_event(1, "reclaim", "start", false);
-}
-
-/* The MI210 of these records has no async reclaim, so its policy is left out. */
-static const struct verdict *judged_reclaim(void)
-{
-    program(1, 0, 0, 0);
-    script_event(1, "reclaim", "end", false);
-    script_finish();
-    return script_judge_with((struct judge_options){.policy = POLICY_NONE});
-}
-
-static void a_reclaim_keeps_to_the_protocol(void **state)
-{
-    begin_reclaim();
-    suspension("start", NO_CUTOFF, 1);
-    suspension("end", 7, 1);
-    assert_passes(judged_reclaim());
-
-    begin_reclaim();
-    assert_finds(judged_reclaim(), SYMPTOM_RECLAIM_WITHOUT_SUSPEND);
-
-    begin_reclaim();
-    suspension("start", 7, 1);
-    suspension("end", 7, 1);
-    assert_contains(assert_finds(judged_reclaim(), SYMPTOM_RECLAIM_WITHOUT_SUSPEND)->message,
-                    "before");
-
-    begin_reclaim();
-    suspension("start", NO_CUTOFF, 1);
-    suspension("end", NO_CUTOFF, 1);
-    assert_contains(assert_finds(judged_reclaim(), SYMPTOM_RECLAIM_WITHOUT_SUSPEND)->message,
-                    "resumed");
-
-    begin_reclaim();
-    suspension("start", NO_CUTOFF, 1);
-    suspension("end", 6, 1);
-    assert_finds(judged_reclaim(), SYMPTOM_WRONG_CUTOFF);
-
-    begin_reclaim();
-    suspension("start", NO_CUTOFF, 1);
-    suspension("end", 7, 1);
-    fault = ",'has_cutoff':true,'read_index':7";
-    assert_finds(judged_reclaim(), SYMPTOM_RELEASED_IN_USE);
-}
-
-static void two_threads_in_one_critical_section_are_seen(void **state)
-{
-    begin();
-    script_fact("scratch-block",
-                "'agent':0,'change':'refused','base':%" PRIu64 ",'bytes':4096,"
-                "'concurrent':true",
-                LOW);
-    assert_contains(assert_finds(judged(), SYMPTOM_LOCK_NOT_HELD)->message, "pool");
-
-    begin_reclaim();
-    suspension("start", NO_CUTOFF, 1);
-    script_fact("event", "'queue':1,'operation':'reclaim','edge':'start','tid':2");
-    suspension("start", NO_CUTOFF, 2);
-    assert_true(verdict_has_symptom(judged(), symptom_name(SYMPTOM_LOCK_NOT_HELD)));
-}
-
 static void memory_that_the_driver_was_not_seen_to_map_is_not_judged(void **state)
 {
     fault = "";
@@ -450,25 +316,6 @@ static void memory_that_the_driver_was_not_seen_to_map_is_not_judged(void **stat
     const struct verdict *verdict = judged();
     assert_passes(verdict);
     assert_note(verdict, "its memory was not judged");
-}
-
-static void a_new_queue_is_held_to_its_gpu(void **state)
-{
-    static const struct {
-        const char *keys;
-        enum symptom symptom;
-    } rows[] = {
-        {",'initial':true,'cus':105", SYMPTOM_DESCRIPTOR_MISMATCH},
-        {",'initial':true,'cus':104,'waves_per_cu':1", SYMPTOM_DESCRIPTOR_MISMATCH},
-        {",'initial':true,'has_cutoff':true", SYMPTOM_UNEXPECTED_RECLAIM},
-        {",'initial':true,'has_cutoff':true,'cutoff':0", SYMPTOM_WRONG_CUTOFF},
-    };
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        begin();
-        fault = rows[i].keys;
-        program(1, 0, 0, 0);
-        assert_finds(judged(), rows[i].symptom);
-    }
 }
 
 static void the_reserve_is_made_when_memory_allows(void **state)
@@ -541,39 +388,15 @@ static void the_reserve_comes_after_three_attempts(void **state)
     }
 }
 
-static void an_empty_queue_is_not_reclaimed(void **state)
-{
-    script_begin((struct script_setup){.version = ROCM_6_4, .gpu = MI300X});
-    fault = "";
-    program(1, 0, 0, 0);
-    script_event(1, "reclaim", "start", false);
-    script_event(1, "reclaim", "end", false);
-    assert_contains(assert_finds(judged(), SYMPTOM_UNEXPECTED_RECLAIM)->message, "no scratch");
-}
-
-static void a_failed_allocation_reclaims_every_queue(void **state)
-{
-    script_begin((struct script_setup){.version = ROCM_6_4, .gpu = MI300X});
-    fault = "";
-    block("mapped", POOL, RESERVE_BYTES);
-    program(1, POOL, 0, 0);
-    census(-(int64_t)RESERVE_BYTES);
-    script_fact("call-failed", "'call':'hsa_amd_memory_pool_allocate','expected':true,'status':%d",
-                QUEUE_STATUS_OUT_OF_RESOURCES);
-    assert_finds(judged(), SYMPTOM_MISSING_RECLAIM);
-}
-
 static void every_symptom_was_shown(void **state)
 {
-    assert_every_pool_symptom_seen();
+    assert_every_pool_symptom_seen(CHECKS_OF_BLOCKS);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sound_life_of_blocks_passes),
-        cmocka_unit_test(each_wrong_field_is_named),
-        cmocka_unit_test(each_xcc_has_waves_for_its_largest_engine),
         cmocka_unit_test(a_binding_has_mapped_memory_of_its_own),
         cmocka_unit_test(what_was_taken_comes_back),
         cmocka_unit_test(the_pool_is_laid_out_as_the_release_does),
@@ -587,16 +410,11 @@ int main(void)
         cmocka_unit_test(the_cache_serves_what_it_can),
         cmocka_unit_test(a_shortage_trims_the_cache),
         cmocka_unit_test(a_refusal_comes_last),
-        cmocka_unit_test(a_reclaim_keeps_to_the_protocol),
-        cmocka_unit_test(two_threads_in_one_critical_section_are_seen),
         cmocka_unit_test(memory_that_the_driver_was_not_seen_to_map_is_not_judged),
-        cmocka_unit_test(a_new_queue_is_held_to_its_gpu),
         cmocka_unit_test(the_reserve_is_made_when_memory_allows),
         cmocka_unit_test(a_queue_is_stopped_first),
         cmocka_unit_test(a_failed_allocation_empties_the_cache),
         cmocka_unit_test(the_reserve_comes_after_three_attempts),
-        cmocka_unit_test(an_empty_queue_is_not_reclaimed),
-        cmocka_unit_test(a_failed_allocation_reclaims_every_queue),
         cmocka_unit_test(every_symptom_was_shown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
